@@ -1,0 +1,1 @@
+"""The methods. Each reads as its outline, and none imports another."""

@@ -1,0 +1,1 @@
+"""Building blocks that know no method: plain functions from arrays to arrays."""
