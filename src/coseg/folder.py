@@ -1,0 +1,183 @@
+"""Writing files without harming any: atomic writes, and folders that coseg owns.
+
+A marker file lists what coseg wrote in a folder. A name enters the list before its file is written
+and leaves it after the file is deleted, so the list is right wherever a run is killed.
+"""
+
+import contextlib
+import json
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+
+from coseg.errors import CosegError
+from coseg.photos.names import fold
+
+MARKER = ".coseg"
+
+_FORMAT = 1
+_TEMPORARY = ".coseg-*.tmp"
+_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # What a file manager leaves by looking.
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write a file, and the folders above it. Readers see the old content or all of the new."""
+    temporary = path.parent / _TEMPORARY.replace("*", secrets.token_hex(8))
+    with _explained("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            temporary.write_bytes(data)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+class OwnedFolder:
+    """An output folder, in which coseg replaces and deletes only what it wrote.
+
+    Creating one writes nothing. Then `claim` the names, `write` the files and `prune` the rest.
+
+    Parameters
+    ----------
+    path
+        A folder that is missing, empty, or marked with the same `kind`.
+    kind
+        What the folder holds. Output of one kind never replaces another's.
+
+    Raises
+    ------
+    CosegError
+        If the folder is someone else's, or cannot be written.
+    """
+
+    def __init__(self, path: Path, kind: str = "results") -> None:
+        self.path = path
+        self.kind = kind
+        with _explained("use", path):
+            nearest = next(p for p in (path, *path.absolute().parents) if os.path.lexists(p))
+            if not nearest.is_dir():
+                raise CosegError(f"{nearest} is not a folder; choose another output folder")
+            if not os.access(nearest, os.W_OK | os.X_OK):
+                raise CosegError(f"{nearest} cannot be written; choose another output folder")
+            self._names = self._read_marker() if nearest == path else set()
+
+    def claim(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
+        """Mark the folder, and record the relative, forward-slash `names` about to be written.
+
+        Raises
+        ------
+        CosegError
+            Before anything is written, if a name is taken by a file that coseg did not write, or if
+            one of `inputs` could be replaced or pruned.
+        """
+        names = set(names)
+        with _explained("use", self.path):
+            for name in sorted(names - self._names - self._aliases(names, self._names)):
+                if not _stays_inside(name):
+                    raise CosegError(f"{name} is not a name inside {self.path}; rename the photo")
+                if obstacle := self._obstacle(name):
+                    raise CosegError(
+                        f"{obstacle} is in the way, and coseg did not write it; "
+                        "move it, or choose another output folder"
+                    )
+            at_risk = {_identity(self.path / name, follow=False) for name in self._names} - {None}
+            for path in inputs if at_risk else ():
+                if at_risk & {_identity(path, follow=True), _identity(path, follow=False)}:
+                    raise CosegError(
+                        f"{path} is an input, but would be replaced as earlier output; "
+                        "copy it elsewhere, or choose another output folder"
+                    )
+        self._record(self._names | names)
+
+    def write(self, name: str, data: bytes) -> None:
+        """Write a claimed file atomically. Threads may do so side by side."""
+        if name not in self._names:
+            raise ValueError(f"{name} was not claimed")
+        write_atomically(self.path / name, data)
+
+    def prune(self, keep: Iterable[str]) -> None:
+        """Delete coseg's files other than `keep`, what killed writes left, and emptied folders."""
+        keep = self._names.intersection(keep)
+        folders = {parent for name in {MARKER, *self._names} for parent in PurePath(name).parents}
+        with _explained("clean", self.path):
+            for name in self._names - keep - self._aliases(self._names - keep, keep):
+                if os.path.isfile(self.path / name):  # noqa: PTH113 (false for impossible names)
+                    (self.path / name).unlink()
+            for folder in sorted(folders, reverse=True):
+                for leftover in (self.path / folder).glob(_TEMPORARY):
+                    leftover.unlink()
+                if folder.parts:
+                    with contextlib.suppress(OSError):  # It is not empty, or is gone.
+                        (self.path / folder).rmdir()
+        self._record(keep)
+
+    def _read_marker(self) -> set[str]:
+        marker = self.path / MARKER
+        if not marker.exists():
+            if all(p.name in _CLUTTER or p.match(_TEMPORARY) for p in self.path.iterdir()):
+                return set()
+            raise CosegError(
+                f"{self.path} holds files that coseg did not write; choose a new or empty folder"
+            )
+        try:
+            content = json.loads(marker.read_bytes())
+            kind, names = content["kind"], set(content["files"])
+            readable = content["format"] == _FORMAT and all(map(_stays_inside, names))
+        except (ValueError, KeyError, TypeError):
+            readable = False
+        if not readable:
+            raise CosegError(f"{marker} is damaged or from a newer coseg; choose another folder")
+        if kind != self.kind:
+            raise CosegError(
+                f"{self.path} holds coseg's {kind}, not its {self.kind}; choose another folder"
+            )
+        return names
+
+    def _record(self, names: set[str]) -> None:
+        content = {"format": _FORMAT, "kind": self.kind, "files": sorted(names)}
+        write_atomically(self.path / MARKER, json.dumps(content, indent=0).encode())
+        self._names = names
+
+    def _obstacle(self, name: str) -> Path | None:
+        """What exists under `name`, or in place of a folder above it."""
+        if os.path.lexists(self.path / name):
+            return self.path / name
+        above = (self.path / parent for parent in PurePath(name).parents)
+        return next((path for path in above if os.path.lexists(path) and not path.is_dir()), None)
+
+    def _aliases(self, names: set[str], others: set[str]) -> set[str]:
+        """The `names` that a file system which ignores case takes for one of the `others`."""
+        spellings = {fold(other): other for other in others}
+        return {
+            name
+            for name in names - others
+            if (other := spellings.get(fold(name)))
+            and (file := _identity(self.path / name, follow=False))
+            and file == _identity(self.path / other, follow=False)
+        }
+
+
+def _stays_inside(name: str) -> bool:
+    path = PurePath(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and name != MARKER
+
+
+def _identity(path: Path, *, follow: bool) -> tuple[int, int] | None:
+    """What all the paths to one file share, or None if there is no file."""
+    try:
+        status = path.stat(follow_symlinks=follow)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+@contextlib.contextmanager
+def _explained(action: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CosegError(
+            f"cannot {action} {path} ({error.strerror or error}); "
+            "check the free space and permissions, or choose another output folder"
+        ) from error

@@ -1,0 +1,1 @@
+"""Photos in: finding the files, naming their masks, and the only decoder."""
