@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from coseg.arrays import Mask, Picture
 from coseg.errors import CosegError
@@ -81,6 +81,15 @@ class Method(ABC, Generic[Features, Model]):
     def feature_key(self) -> str:
         """Names all that `describe` depends on besides the picture. Change it when they change."""
 
+    @property
+    def model_key(self) -> str:
+        """Names the features that a saved model can be applied to."""
+        return self.feature_key
+
+    def prepare(self) -> str:
+        """Fetch or check what `describe` needs, ahead of any work, and say where it will run."""
+        return "cpu"
+
     @abstractmethod
     def describe(self, picture: Picture) -> Features:
         """Reduce one picture, of any size from 1 by 1, to what the other steps need."""
@@ -103,3 +112,6 @@ class Method(ABC, Generic[Features, Model]):
         if not holds:
             value = getattr(self, parameter)
             raise CosegError(f"{parameter} of {self.name} must be {expected}, not {value!r}.")
+
+
+AnyMethod: TypeAlias = Method[Any, Any]

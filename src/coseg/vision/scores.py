@@ -35,7 +35,7 @@ def boundary_f(mask: Mask, truth: Mask, tolerance: float = BOUNDARY_TOLERANCE) -
 def outline(mask: Mask) -> Mask:
     """The object's pixels that touch the background. The frame of the picture is no outline."""
     inner = cv2.erode(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    return mask & (inner == 0)
+    return np.greater(mask, inner)
 
 
 def _share_near(points: Mask, target: Mask, radius: int) -> float:

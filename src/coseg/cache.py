@@ -1,0 +1,80 @@
+"""A folder of per-photo features, which forgets the least recently used beyond its limit.
+
+Any entry may vanish or be damaged at any time, and the folder may not be writable: each of these
+only costs the time to describe a photo again.
+"""
+
+import contextlib
+import hashlib
+import os
+import threading
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+from coseg.errors import CosegError
+from coseg.folder import write_atomically
+
+DEFAULT_GIGABYTES = 4.0
+SUFFIX = ".features"
+
+
+@dataclass
+class FeatureCache:
+    folder: Path
+    limit: int
+    _unchecked: float = float("inf")  # Bytes written since the size was last checked.
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def read(self, key: str) -> bytes | None:
+        with contextlib.suppress(OSError):
+            data = self._file(key).read_bytes()
+            os.utime(self._file(key))
+            return data
+        return None
+
+    def write(self, key: str, data: bytes) -> None:
+        with contextlib.suppress(OSError, CosegError):
+            if len(data) <= self.limit:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                write_atomically(self._file(key), data)
+            # Listing the folder is slow, so room is made for a twentieth of the limit at a time.
+            with self._lock:
+                self._unchecked += len(data)
+                if self._unchecked > self.limit / 20:
+                    self._unchecked = 0
+                    self.shrink(self.limit * 19 // 20)
+
+    def entries(self) -> dict[Path, os.stat_result]:
+        """Our files, with any that a killed run left half written."""
+        entries = {}
+        for file in self.folder.glob(f"*{SUFFIX}*"):
+            with contextlib.suppress(FileNotFoundError):
+                entries[file] = file.stat()
+        return entries
+
+    def shrink(self, size: int) -> None:
+        """Delete all but the most recently used `size` bytes."""
+        for file, stat in sorted(self.entries().items(), key=lambda entry: -entry[1].st_mtime_ns):
+            size -= max(1, stat.st_size)
+            if size < 0:
+                file.unlink(missing_ok=True)
+
+    def _file(self, key: str) -> Path:
+        return self.folder / (hashlib.sha256(key.encode()).hexdigest() + SUFFIX)
+
+
+def feature_cache() -> FeatureCache:
+    """The cache that ``COSEG_CACHE`` and ``COSEG_CACHE_GB`` describe."""
+    folder = os.environ.get("COSEG_CACHE") or platformdirs.user_cache_dir("coseg", appauthor=False)
+    gigabytes = os.environ.get("COSEG_CACHE_GB") or DEFAULT_GIGABYTES
+    try:
+        limit = int(float(gigabytes) * 1e9)
+    except (ValueError, OverflowError):
+        raise CosegError(f"COSEG_CACHE_GB must be a number, not {gigabytes!r}.") from None
+    return _shared_cache(Path(folder).expanduser() / "features", limit)
+
+
+_shared_cache = cache(FeatureCache)

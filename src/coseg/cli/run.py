@@ -1,0 +1,125 @@
+"""``coseg run``"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from coseg.cli.terminal import progress_bar, say
+from coseg.errors import CosegError
+from coseg.options import Device, MethodName, Quality
+
+if TYPE_CHECKING:
+    from coseg.results import Results
+
+MOST_SKIPPED_NAMED = 5
+Repeated = list[str] | None
+
+
+def run(
+    photos: Annotated[
+        list[Path], Argument(metavar="PHOTOS...", help="Folders (searched recursively) or files.")
+    ],
+    out: Annotated[
+        Path, Option("--out", "-o", metavar="OUT", help="The folder for masks and the report.")
+    ],
+    groups: Annotated[
+        bool, Option("--groups", help="Take each subfolder as a separate group.")
+    ] = False,
+    method: Annotated[MethodName, Option(help="How to find the object.")] = "consensus",
+    settings: Annotated[
+        Repeated, Option("--set", metavar="NAME=VALUE", help="A parameter of the method.")
+    ] = None,
+    quality: Annotated[Quality, Option(help="Trade time for accuracy.")] = "balanced",
+    device: Annotated[Device, Option(help="Where the backbone runs.")] = "auto",
+    example: Annotated[
+        Repeated, Option(metavar="PHOTO=MASK", help="A true mask that says which object is meant.")
+    ] = None,
+    include: Annotated[
+        Repeated, Option(metavar="PHOTO:X,Y", help="A point on the object, in upright pixels.")
+    ] = None,
+    exclude: Annotated[
+        Repeated, Option(metavar="PHOTO:X,Y", help="A point off the object.")
+    ] = None,
+    no_absent: Annotated[
+        bool, Option("--no-absent", help='Every photo shows the object: never answer "absent".')
+    ] = False,
+    save_model: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep what is learned from the group.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="Apply a saved model instead of learning.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")
+    ] = None,
+) -> None:
+    """Mask the object that the photos share.
+
+    --set, --example, --include and --exclude can be repeated. Exit status: 0 all done; 1 some
+    photo failed and the rest are done; 2 the call is unusable.
+    """
+    from coseg.methods.registry import parse_method
+    from coseg.pipeline.api import segment
+
+    with progress_bar("Segmenting") as progress:
+        results = segment(
+            photos,
+            out=out,
+            groups=groups,
+            method=parse_method(method, settings or ()),
+            quality=quality,
+            device=device,
+            example=[parse_example(text) for text in example or ()],
+            include=[parse_point(text) for text in include or ()],
+            exclude=[parse_point(text) for text in exclude or ()],
+            no_absent=no_absent,
+            save_model=save_model,
+            model=model,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    summarise(results, out)
+    if any(result.status == "failed" for result in results):
+        raise Exit(1)
+
+
+def parse_point(text: str) -> tuple[str, float, float]:
+    photo, _, place = text.rpartition(":")
+    try:
+        x, y = map(float, place.split(","))
+    except ValueError:
+        photo = ""
+    if not photo:
+        raise CosegError(f"Write a point as PHOTO:X,Y, such as a.jpg:120,80, not {text!r}.")
+    return photo, x, y
+
+
+def parse_example(text: str) -> tuple[str, Path]:
+    """Split ``PHOTO=MASK``. Either name may hold ``=``, so a split at an existing mask wins."""
+    splits = [
+        (text[:at], Path(text[at + 1 :]).expanduser())
+        for at in range(1, len(text) - 1)
+        if text[at] == "="
+    ]
+    if not splits:
+        raise CosegError(f"Write an example as PHOTO=MASK, such as a.jpg=a.png, not {text!r}.")
+    return next((split for split in splits if split[1].is_file()), splits[0])
+
+
+def summarise(results: "Results", out: Path) -> None:
+    """Say what a run could not do, what it did, and where to look."""
+    skipped = list(results.skipped.items())
+    for path, reason in skipped[:MOST_SKIPPED_NAMED]:
+        say(f"Skipped {path}: {reason}", style="yellow")
+    if unnamed := skipped[MOST_SKIPPED_NAMED:]:
+        reasons = "; ".join(dict.fromkeys(reason for _, reason in unnamed))
+        say(f"Skipped {len(unnamed)} more, listed in the report: {reasons}", style="yellow")
+    for result in results:
+        if result.error:
+            say(f"Failed {result.path}: {result.error}", style="red")
+    for notice in results.notices:
+        say(f"Note: {notice}", style="yellow")
+    say(f"{results.summary()} in {results.seconds:.1f} s, on {results.device}.", style="bold")
+    say(f"Masks: {out / 'masks'}")
+    say(f"Report: {out / 'report.html'}")

@@ -1,0 +1,42 @@
+"""The JSON files that coseg keeps. Each has a format number, so that later releases can read it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from coseg.errors import CosegError
+
+
+def encode_document(fields: dict[str, Any], version: int) -> bytes:
+    return json.dumps({"format": version, **fields}, indent=1).encode() + b"\n"
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever a missing or damaged file raises while it is read into one clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise CosegError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise CosegError(f"{path} is not {kind}, or is damaged: {cause}.") from error
+
+
+def check_format(fields: dict[str, Any], newest: int, path: Path) -> None:
+    if fields["format"] > newest:
+        raise CosegError(
+            f"{path} has format {fields['format']}, and this coseg reads up to format {newest}. "
+            "Upgrade coseg."
+        )
+
+
+@contextmanager
+def open_document(path: Path, kind: str, newest: int) -> Iterator[dict[str, Any]]:
+    """The fields of a JSON file. Interpret them inside the block, where faults are reported."""
+    with reading(path, kind):
+        fields = json.loads(path.read_bytes())
+        check_format(fields, newest, path)
+        yield fields

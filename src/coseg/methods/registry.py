@@ -1,0 +1,69 @@
+"""From names and text to a configured method."""
+
+import dataclasses
+import pkgutil
+from collections.abc import Iterable
+from typing import Any, get_args, get_type_hints
+
+from coseg.errors import CosegError
+from coseg.methods.base import AnyMethod
+
+METHODS = {
+    "consensus": "coseg.methods.consensus:Consensus",
+    "shape-transfer": "coseg.methods.shape_transfer:ShapeTransfer",
+    "adaptive": "coseg.methods.adaptive:Adaptive",
+}
+# Fields that have a command-line option of their own, and what a method without the field does.
+OPTIONS = {"quality": ("balanced",), "device": ("auto", "cpu"), "no_absent": (False, True)}
+BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def method_type(name: str) -> type[AnyMethod]:
+    """The class of the method called `name`. Only that method's code is imported."""
+    if name not in METHODS:
+        raise CosegError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
+    found: type[AnyMethod] = pkgutil.resolve_name(METHODS[name])
+    return found
+
+
+def parse_method(name: str, settings: Iterable[str]) -> AnyMethod:
+    """The method `name` with parameters given as ``NAME=VALUE``."""
+    kind = method_type(name)
+    annotations = get_type_hints(kind)
+    known = [field.name for field in dataclasses.fields(kind) if field.name not in OPTIONS]
+    values = {}
+    for setting in settings:
+        parameter, equals, text = (part.strip() for part in setting.partition("="))
+        if parameter not in known:
+            raise CosegError(f"{name} has no parameter {parameter!r}. It has: {', '.join(known)}.")
+        if not equals:
+            raise CosegError(f"--set {parameter} needs a value: write --set {parameter}=VALUE.")
+        values[parameter] = _parse_value(parameter, text, annotations[parameter])
+    return kind(**values)
+
+
+def with_options(method: AnyMethod, **options: Any) -> AnyMethod:
+    """`method` with each of `OPTIONS` that is not None; one that it cannot honour is refused."""
+    for option, value in options.items():
+        if value is None:
+            continue
+        if hasattr(method, option):
+            method = dataclasses.replace(method, **{option: value})
+        elif value not in OPTIONS[option]:
+            raise CosegError(
+                f"The {method.name} method has no {option} {value!r}. "
+                f"Leave the {option} out, or use the consensus method."
+            )
+    return method
+
+
+def _parse_value(parameter: str, text: str, annotation: Any) -> Any:
+    """Read `text` as a bool, int, float or Literal, each possibly optional."""
+    kind = next(iter(get_args(annotation)), annotation)
+    if kind not in (bool, int, float):
+        return text
+    try:
+        return BOOLEANS[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        expected = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        raise CosegError(f"{parameter} must be {expected}, not {text!r}.") from None

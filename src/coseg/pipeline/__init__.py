@@ -1,0 +1,1 @@
+"""Find photos, describe each, fit the group, apply the fit to each, write."""

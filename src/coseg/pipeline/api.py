@@ -1,0 +1,132 @@
+"""The one call that does the main job."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from coseg.cache import feature_cache
+from coseg.errors import CosegError
+from coseg.folder import OwnedFolder
+from coseg.methods.base import AnyMethod
+from coseg.methods.registry import method_type, with_options
+from coseg.options import Device, MethodName, Quality
+from coseg.pipeline.cluster import cluster_workers
+from coseg.pipeline.hints import Examples, Points, attach_hints
+from coseg.pipeline.inputs import PathLike, PhotoLike, gather
+from coseg.pipeline.job import Job
+from coseg.pipeline.run import Progress, run_job
+from coseg.results import Results
+from coseg.workers import Workers, local_workers, usable_cores
+
+
+def segment(
+    photos: PhotoLike | Iterable[PhotoLike],
+    *,
+    out: PathLike | None = None,
+    groups: bool = False,
+    method: MethodName | AnyMethod = "consensus",
+    quality: Quality | None = None,
+    device: Device | None = None,
+    example: Examples = (),
+    include: Points = (),
+    exclude: Points = (),
+    no_absent: bool = False,
+    save_model: PathLike | None = None,
+    model: PathLike | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Find the object that the photos share, and return its mask in each.
+
+    Parameters
+    ----------
+    photos
+        Folders (searched recursively) and files; or Pillow images and RGB arrays.
+    out
+        A folder to write into as photos finish. Corrections saved there are obeyed. Without it,
+        the masks wait in a temporary folder for as long as a result is in use.
+    groups
+        Take each subfolder as a separate group. Loose photos form one more.
+    method
+        A name, or a method with its parameters, such as ``coseg.ShapeTransfer(alpha=3)``.
+    quality
+        ``"fast"``, ``"balanced"`` (the default) or ``"best"``.
+    device
+        ``"auto"`` (the default), ``"cpu"``, ``"cuda"`` or ``"mps"``.
+    example
+        ``{photo: mask}``: true masks that say which object is meant. A photo is named by its path,
+        its path relative to the photos, or its position. A mask is a file, image or array.
+    include, exclude
+        ``[(photo, x, y), ...]``: points on and off the object, in upright pixels.
+    no_absent
+        Every photo shows the object, so never answer ``"absent"``.
+    save_model, model
+        A file in which to keep what is learned from one group; one to apply instead of learning.
+    scheduler, executor
+        The address of a Dask scheduler, or any executor. By default, a thread for each core.
+    progress
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    A `Result` for each photo, in input order. A photo that cannot be read has status ``"failed"``.
+
+    Raises
+    ------
+    CosegError
+        If the call is unusable. The message gives the cause and the remedy.
+    """
+    chosen = method_type(method)() if isinstance(method, str) else method
+    chosen = with_options(chosen, quality=quality, device=device, no_absent=no_absent or None)
+    inputs = gather(photos, groups=groups, out=_path(out))
+    job = Job(
+        inputs=attach_hints(inputs, example, include, exclude),
+        method=chosen,
+        no_absent=getattr(chosen, "no_absent", no_absent),
+        model=_path(model),
+        save_model=_path(save_model),
+    )
+    job.check()
+    feature_cache()  # A faulty setting is refused before anything is written.
+    folder = OwnedFolder(Path(out)) if out is not None else None
+
+    with _workers(scheduler, executor, inputs.root) as workers:
+        if folder is None:
+            return _run_in_temporary_folder(job, workers, progress)
+        results = run_job(job, folder, workers, progress)
+    results.complete(folder)
+    return results
+
+
+def _path(given: PathLike | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def _workers(
+    scheduler: str | None, executor: Executor | None, photos: Path | None
+) -> AbstractContextManager[Workers]:
+    if scheduler is not None and executor is not None:
+        raise CosegError("Give a scheduler or an executor, not both.")
+    if scheduler is not None:
+        return cluster_workers(scheduler, photos)
+    if executor is not None:
+        # An executor does not tell its size; this keeps about 50 tasks in flight for each group.
+        return nullcontext(Workers(executor, max(16, usable_cores())))
+    return local_workers()
+
+
+def _run_in_temporary_folder(job: Job, workers: Workers, progress: Progress | None) -> Results:
+    path = Path(tempfile.mkdtemp(prefix="coseg-"))
+    try:
+        results = run_job(job, OwnedFolder(path), workers, progress)
+    except BaseException:
+        shutil.rmtree(path, ignore_errors=True)
+        raise
+    # Every result refers to the location, so the folder lasts as long as any of them.
+    weakref.finalize(results.location, shutil.rmtree, path, ignore_errors=True)
+    return results

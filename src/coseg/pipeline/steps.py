@@ -1,0 +1,167 @@
+"""The work on one photo or one sample. Each step can run in a thread or on another machine."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Generic, TypeVar, cast
+
+import cv2
+import numpy as np
+
+from coseg import __version__
+from coseg.arrays import Mask, Size
+from coseg.cache import feature_cache
+from coseg.edges.outline import full_size_mask
+from coseg.errors import UnreadablePhotoError
+from coseg.methods.base import AnyMethod, Hint, ParallelMap, Segment
+from coseg.photos.decode import decode, digest, upright_size
+from coseg.pipeline.archive import pack, rebuild, unpack
+from coseg.pipeline.inputs import Item
+from coseg.png import encode_mask
+from coseg.report.preview import preview
+from coseg.vision.resize import resize_mask, size_with_area
+
+Output = TypeVar("Output")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands for the output of a step whose photo cannot be read."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Attempt(Generic[Output]):
+    """A step that returns a `Failure` for an unreadable photo, so that the other photos finish."""
+
+    step: Callable[..., Output]
+
+    def __call__(self, *arguments: Any) -> Output | Failure:
+        try:
+            return self.step(*arguments)
+        except UnreadablePhotoError as error:
+            return Failure(str(error))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A group's model (None if no photo could be read), and its sample's segments by `identity`."""
+
+    model: Any = None
+    segments: dict[str, Segment] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finished:
+    """One photo's answer, as the files to write."""
+
+    mask: bytes
+    preview: bytes
+    size: Size
+    is_empty: bool
+    confidence: float
+    details: dict[str, float]
+
+
+def identify(item: Item) -> str:
+    """The digest of a photo's content. A header that is refused spares reading the rest."""
+    upright_size(item.source)
+    return digest(item.source)
+
+
+def identity(item: Item) -> str:
+    """Equal for photos that must get one answer, and sorts them regardless of name and order."""
+    return f"{item.digest} {hashlib.sha256(repr(item.marks).encode()).hexdigest()}"
+
+
+def describe(method: AnyMethod, item: Item) -> Any:
+    """A photo's features, from the cache if they are there."""
+    cache, key = feature_cache(), f"{__version__} {method.name} {method.feature_key} {item.digest}"
+    if data := cache.read(key):
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            return rebuild(method.features_type, unpack(data)["features"])
+    features = method.describe(decode(item.source, method.pixels).picture)
+    cache.write(key, pack({"features": features}))
+    return features
+
+
+def hint_for(method: AnyMethod, item: Item) -> Hint | None:
+    """A photo's marks as the method takes them, free of the photo's size."""
+    if not (item.marks and method.takes_hints):
+        return None
+    if (mask := item.marks.mask()) is not None:
+        return Hint(resize_mask(mask, size_with_area(mask.shape, method.pixels)))
+    height, width = upright_size(item.source)
+    include, exclude = (
+        tuple(sorted(((x + 0.5) / width, (y + 0.5) / height) for x, y in points))
+        for points in (item.marks.include, item.marks.exclude)
+    )
+    return Hint(include=include, exclude=exclude)
+
+
+def learn(
+    method: AnyMethod,
+    items: Sequence[Item],
+    parallel: ParallelMap | None = None,
+    on_described: Callable[[Item], object] = id,
+) -> Fit:
+    """Fit a group's sample: every hinted photo, and the others with the lowest digests.
+
+    Copies count once, and an unreadable photo gives its place to the next.
+    """
+    parallel = parallel or cast(ParallelMap, map)
+    distinct = sorted({identity(item): item for item in items}.items())
+    hinted = [item for _, item in distinct if item.marks and method.takes_hints]
+    waiting = [item for _, item in distinct if not (item.marks and method.takes_hints)]
+    waiting, wanted = hinted + waiting, len(hinted) + method.sample_size
+    sample: list[tuple[Item, Any]] = []
+    while batch := waiting[: wanted - len(sample)]:
+        del waiting[: len(batch)]
+        outputs = parallel(partial(Attempt(describe), method), batch)
+        for item, output in zip(batch, outputs, strict=True):
+            on_described(item)
+            if not isinstance(output, Failure):
+                sample.append((item, output))
+    if not sample:
+        return Fit()
+    chosen, features = zip(*sorted(sample, key=lambda pair: identity(pair[0])), strict=True)
+    model, segments = method.fit(features, [hint_for(method, item) for item in chosen], parallel)
+    return Fit(model, dict(zip(map(identity, chosen), segments, strict=True)))
+
+
+def answer(method: AnyMethod, model: Any, item: Item, segment: Segment | None) -> Finished:
+    """Finish a photo, after applying the model if the fit left it without a segment."""
+    if segment is None:
+        segment = method.apply(model, describe(method, item), hint_for(method, item))
+    return finish(item, segment)
+
+
+def finish(item: Item, segment: Segment) -> Finished:
+    """Bring a segment to its photo's full size, obey the marks to the pixel, and encode it."""
+    photo, mask, confidence = decode(item.source), item.marks.mask(), 1.0
+    if mask is None:
+        mask, confidence = full_size_mask(segment.mask, photo.picture), segment.confidence
+        if photo.opaque is not None:
+            mask &= photo.opaque
+        _obey_points(mask, item)
+    return Finished(
+        mask=encode_mask(mask),
+        preview=preview(photo.picture, mask),
+        size=photo.size,
+        is_empty=not mask.any(),
+        confidence=round(float(confidence), 4),
+        details={name: round(float(value), 4) for name, value in segment.details.items()},
+    )
+
+
+def _obey_points(mask: Mask, item: Item) -> None:
+    """The method obeys points at its own size; one beside the outline can still end up wrong."""
+    points = [(point, 1) for point in item.marks.include]
+    points += [(point, 0) for point in item.marks.exclude]
+    for radius in (max(mask.shape) // 300, 0):
+        for (x, y), value in points:
+            if mask[y, x] != value:
+                cv2.circle(mask.view(np.uint8), (x, y), radius, (value,), cv2.FILLED)

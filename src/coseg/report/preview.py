@@ -1,0 +1,30 @@
+"""Small pictures that show a mask on its photo."""
+
+import cv2
+import numpy as np
+
+from coseg.arrays import Mask, Picture
+from coseg.vision.resize import coverage, resize, size_with_area
+
+PREVIEW_PIXELS = 100_000
+OUTLINE_COLOUR = (60, 255, 170)
+
+
+def overlay(picture: Picture, mask: Mask) -> Picture:
+    """The picture with the background dimmed and the object outlined. The mask may be any size."""
+    inside = (coverage(mask, picture.shape) > 0.5).view(np.uint8)
+    shown = cv2.convertScaleAbs(picture, alpha=0.3, beta=12)
+    cv2.copyTo(picture, inside, shown)
+    outlines, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(shown, outlines, -1, OUTLINE_COLOUR, 1, cv2.LINE_AA)
+    return np.asarray(shown, np.uint8)
+
+
+def preview(picture: Picture, mask: Mask) -> bytes:
+    """A small JPEG of the overlay, for a mask of the picture's size."""
+    size = size_with_area(mask.shape, min(PREVIEW_PIXELS, mask.size))
+    # Averaging every pixel of a large photo would take longer than finding its mask.
+    step = max(1, min(mask.shape[0] // size[0], mask.shape[1] // size[1]) // 2)
+    shown = overlay(resize(picture[::step, ::step], size), mask[::step, ::step])
+    bgr = cv2.cvtColor(shown, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

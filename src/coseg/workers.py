@@ -1,0 +1,70 @@
+"""Work on many photos at once, in order and with a bound on what is in flight."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+Output = TypeVar("Output")
+
+
+@dataclass
+class Workers:
+    """An executor, and how many tasks it can run at once."""
+
+    executor: Executor
+    count: int
+    is_local: bool = False
+    stopped: bool = False
+
+    def map(
+        self, function: Callable[..., Output], /, *arguments: Iterable[Any]
+    ) -> Iterator[Output]:
+        """Like the built-in `map`. Unlike `Executor.map`, it submits only a little ahead."""
+        pending: deque[Future[Output]] = deque()
+        try:
+            for each in zip(*arguments, strict=False):
+                if self.stopped:
+                    raise CancelledError
+                pending.append(self.executor.submit(function, *each))
+                if len(pending) > 3 * self.count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on."""
+    # OpenCV counts both the affinity mask and a container's CPU quota.
+    return max(1, min(cv2.getNumberOfCPUs(), os.cpu_count() or 1))
+
+
+@contextmanager
+def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool that drops its queue on leaving, so that an error or Ctrl-C is not kept waiting."""
+    pool = ThreadPoolExecutor(count, thread_name_prefix="coseg")
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def local_workers() -> Iterator[Workers]:
+    """A thread for each core. Meanwhile BLAS and OpenCV start no threads that would fight them."""
+    cores, opencv_threads = usable_cores(), cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1), thread_pool(cores) as pool:
+            yield Workers(pool, cores, is_local=True)
+    finally:
+        cv2.setNumThreads(opencv_threads)
