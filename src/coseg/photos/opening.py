@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from coseg.errors import CosegError, UnreadablePhotoError
 
@@ -59,6 +59,7 @@ def open_image(source: Path | Image.Image) -> Iterator[Image.Image]:
     else:
         with open_file(source) as file, contextlib.closing(_identify(file)) as image:
             check_size(image.height, image.width)
+            _scale_colour_key(image)
             yield image
 
 
@@ -70,7 +71,7 @@ def check_size(height: int, width: int) -> None:
         raise UnreadablePhotoError("it has no pixels; leave it out")
 
 
-def _identify(file: io.BufferedReader) -> Image.Image:
+def _identify(file: io.BufferedReader) -> ImageFile.ImageFile:
     try:
         return Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
@@ -83,6 +84,17 @@ def _identify(file: io.BufferedReader) -> Image.Image:
     raise UnreadablePhotoError(
         "it is damaged, or not in a supported format; save it as JPEG or PNG"
     )
+
+
+def _scale_colour_key(image: ImageFile.ImageFile) -> None:
+    """Pillow brings a PNG's samples to 8 bits, but not the value that stands for transparent."""
+    if image.format != "PNG" or (key := image.info.get("transparency")) is None:
+        return
+    samples = image.tile[0].args
+    if samples == "RGB;16B" and max(key) > 255:
+        image.info["transparency"] = tuple(value >> 8 for value in key)
+    elif samples in ("L;2", "L;4") and key <= (white := 3 if samples == "L;2" else 15):
+        image.info["transparency"] = key * 255 // white
 
 
 @contextlib.contextmanager

@@ -1,9 +1,12 @@
 """Between the stored grid of a file's pixels and the upright one, by EXIF orientation (1 to 8)."""
 
+import io
 import struct
+from typing import IO
 
 import cv2
 from PIL import ExifTags, Image
+from PIL.PngImagePlugin import PngImageFile
 
 from coseg.arrays import Array, Size
 
@@ -37,10 +40,27 @@ def turned_size(size: Size, orientation: int) -> Size:
 
 
 def _tag(image: Image.Image) -> int:
+    # Pillow decodes a whole PNG in case there is metadata behind the pixels.
+    unread = image.fp if isinstance(image, PngImageFile) and image.tile else None
+    header_tells = unread is not None and not _has_late_metadata(unread)
     try:
-        return _valid(image.getexif().get(ExifTags.Base.Orientation))
+        exif = Image.Image.getexif(image) if header_tells else image.getexif()
+        return _valid(exif.get(ExifTags.Base.Orientation))
     except (SyntaxError, ValueError, struct.error):  # Viewers, too, ignore broken EXIF data.
         return 1
+
+
+def _has_late_metadata(png: IO[bytes]) -> bool:
+    """Walk the file's chunks. Pillow seeks for itself when it comes to read the pixels."""
+    png.seek(8)
+    behind_pixels = False
+    while len(header := png.read(8)) == 8:
+        length, kind = struct.unpack(">I4s", header)
+        if behind_pixels and kind in (b"eXIf", b"iTXt", b"tEXt", b"zTXt"):
+            return True
+        behind_pixels |= kind == b"IDAT"
+        png.seek(length + 4, io.SEEK_CUR)
+    return False
 
 
 def _valid(tag: object) -> int:
