@@ -1,5 +1,6 @@
 """What a user says of one photo, in its upright pixels: hints and corrections alike."""
 
+import hashlib
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from typing import Any, Self
@@ -28,6 +29,10 @@ class Marks:
 
     def mask(self) -> Mask | None:
         return decode_mask(self.example) if self.example else None
+
+    def fingerprint(self) -> str | None:
+        """A short name that only equal marks share; None if there are no marks."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16] if self else None
 
     def then(self, later: "Marks") -> "Marks":
         """These marks, followed by `later` ones, which win where the two disagree."""

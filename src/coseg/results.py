@@ -51,6 +51,8 @@ class Result:
         The SHA-256 of the photo's content.
     details
         Figures particular to the method.
+    correction
+        The fingerprint of the correction that the mask obeys, if there is one.
     """
 
     path: str
@@ -62,6 +64,7 @@ class Result:
     digest: str | None = field(default=None, repr=False)
     details: Mapping[str, float] = field(default_factory=dict, repr=False)
     hints: Marks = field(default=Marks(), repr=False)
+    correction: str | None = field(default=None, repr=False)
     mask_name: str | None = field(default=None, repr=False)
     preview_name: str | None = field(default=None, repr=False)
     location: Location = field(repr=False, compare=False)
@@ -191,6 +194,7 @@ def _result_to_json(result: Result) -> dict[str, Any]:
         "sha256": result.digest,
         "details": result.details,
         "hints": result.hints.to_json(),
+        "correction": result.correction,
     }
     return {
         "path": result.path,
@@ -215,6 +219,7 @@ def _result_from_json(fields: dict[str, Any], location: Location) -> Result:
         digest=fields.get("sha256"),
         details=fields.get("details", {}),
         hints=Marks.from_json(fields.get("hints", {})),
+        correction=fields.get("correction"),
         mask_name=fields["mask"],
         preview_name=fields.get("preview"),
         location=location,

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import as_completed
 from functools import partial
 from itertools import chain
@@ -28,14 +28,21 @@ Progress = Callable[[float], None]
 
 
 def run_job(
-    job: Job, folder: OwnedFolder, workers: Workers, progress: Progress | None = None
+    job: Job,
+    folder: OwnedFolder,
+    workers: Workers,
+    progress: Progress | None = None,
+    keep: Iterable[Result] = (),
 ) -> Results:
-    """Write each photo's mask and preview into `folder`, which is untouched if a check fails."""
+    """Write each photo's mask and preview into `folder`, which is untouched if a check fails.
+
+    `keep` holds the results of whole groups that are in the folder already, and are not run again.
+    """
     started = time.perf_counter()
     run = _Run(job, folder, workers, progress)
-    corrections = load_corrections(folder.path)
+    run.results.update((result.path, result) for result in keep)
     [device] = workers.map(type(job.method).prepare, [job.method])
-    groups = run.survey(corrections)
+    groups = run.survey()
 
     files = [item.source for item in job.inputs.items if isinstance(item.source, Path)]
     folder.claim([*chain(*run.names.values()), INDEX, REPORT], inputs=files)
@@ -63,6 +70,7 @@ class _Run:
     ) -> None:
         self.job, self.folder, self.workers, self.progress = job, folder, workers, progress
         self.model = load_model(job.model, job.method) if job.model else None
+        self.corrections = load_corrections(folder.path)
         self.location = Location(job.inputs.root, folder.path.resolve())
         paths = [item.path for item in job.inputs.items]
         self.names = {
@@ -75,9 +83,11 @@ class _Run:
         self._described: set[str] = set()
         self._lock = threading.Lock()
 
-    def survey(self, corrections: Mapping[str, Marks]) -> dict[str, list[Item]]:
+    def survey(self) -> dict[str, list[Item]]:
         """The readable photos of each group, with their digests and corrections."""
-        groups, items = defaultdict(list), self.job.inputs.items
+        groups = defaultdict(list)
+        items = [item for item in self.job.inputs.items if item.path not in self.results]
+        self._described.update(self.results)
         digests = self.workers.map(Attempt(steps.identify), items)
         for item, digest in zip(items, digests, strict=True):
             if isinstance(digest, Failure):
@@ -88,7 +98,7 @@ class _Run:
                     )
                 self._record(item, digest)
                 continue
-            correction = corrections.get(digest, Marks())
+            correction = self.corrections.get(digest, Marks())
             if correction and item.hints.example:
                 self.notices.append(f"{item.path} follows its saved correction, not its example.")
             marks = item.hints.then(correction)
@@ -146,12 +156,14 @@ class _Run:
             mask_name, preview_name = self.names[item.path]
             self.folder.write(mask_name, answer.mask)
             self.folder.write(preview_name, answer.preview)
+            may_be_absent = item.marks.example or not self.job.no_absent
             self.results[item.path] = result(
-                status="absent" if answer.is_empty and not self.job.no_absent else "found",
+                status="absent" if answer.is_empty and may_be_absent else "found",
                 confidence=answer.confidence,
                 size=answer.size,
                 digest=item.digest,
                 details=answer.details,
+                correction=self.corrections.get(item.digest, Marks()).fingerprint(),
                 mask_name=mask_name,
                 preview_name=preview_name,
             )
