@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from coseg.cli.terminal import console, printable, say
+from coseg.errors import CosegError
 
 
 def evaluate(
@@ -19,14 +20,22 @@ def evaluate(
     """Score masks against true ones.
 
     J is intersection over union, P the share of pixels labelled correctly, error is 1 - P, and F
-    compares the outlines. Each is averaged over a group's photos, then over the groups.
+    compares the outlines. Each is averaged over a group's photos, then over the groups. The scores
+    also go into the report.
     """
     from rich import box
     from rich.table import Table
 
     from coseg.evaluation import evaluate as score
+    from coseg.report import add_scores
+    from coseg.results import Results
 
-    evaluation = score(out, truth)
+    results = Results.load(out)
+    evaluation = score(results, truth)
+    try:
+        add_scores(results, evaluation)
+    except CosegError:
+        say(f"The report does not show these scores: coseg cannot write in {out}.", style="yellow")
     for names, what in (
         (evaluation.missing, "True masks without a result, scored as empty"),
         (evaluation.unscored, "Photos without a true mask, not scored"),

@@ -26,5 +26,9 @@ def preview(picture: Picture, mask: Mask) -> bytes:
     # Averaging every pixel of a large photo would take longer than finding its mask.
     step = max(1, min(mask.shape[0] // size[0], mask.shape[1] // size[1]) // 2)
     shown = overlay(resize(picture[::step, ::step], size), mask[::step, ::step])
-    bgr = cv2.cvtColor(shown, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return encode_jpeg(shown, quality=80)
+
+
+def encode_jpeg(picture: Picture, *, quality: int) -> bytes:
+    bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

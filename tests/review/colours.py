@@ -1,0 +1,93 @@
+"""A method whose every answer is obvious, and photos for it: a red square and a blue one."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from coseg.arrays import Array
+from coseg.methods.base import Method, Segment
+from coseg.vision.resize import resize_mask
+
+RED, BLUE = (40, 60), (120, 60)
+"""A point in each square of every photo."""
+
+
+@dataclass(frozen=True)
+class Channels:
+    """The bright channel of each pixel, or -1; or, as a model, the channels of the object."""
+
+    values: Array
+
+
+@dataclass(frozen=True, kw_only=True)
+class Colours(Method):
+    """The object has every bright colour that no hint has ruled out."""
+
+    name = "colours"
+    features_type = model_type = Channels
+    takes_hints = True
+    pixels = 80 * 60
+    sample_size = 2
+    feature_key = "channels"
+
+    def describe(self, picture):
+        return Channels(np.where(picture.max(axis=2) > 150, picture.argmax(axis=2), -1))
+
+    def fit(self, sample, hints, parallel):
+        unwanted = [
+            colour for pair in zip(sample, hints, strict=True) for colour in _unwanted(*pair)
+        ]
+        model = Channels(np.setdiff1d([0, 1, 2], unwanted))
+        return model, list(parallel(lambda *each: self.apply(model, *each), sample, hints))
+
+    def apply(self, model, features, hint=None):
+        wanted = np.setdiff1d(model.values, _unwanted(features, hint))
+        for point in hint.include if hint else ():
+            wanted = np.append(wanted, _at(features, point))
+        return Segment(np.isin(features.values, wanted), 0.8)
+
+    def learned(self, model):
+        return {"Colours": {"blue": float(2 in model.values)}}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deaf(Colours):
+    name = "deaf"
+    takes_hints = False
+
+
+def _at(features, point):
+    height, width = features.values.shape
+    return features.values[int(point[1] * height), int(point[0] * width)]
+
+
+def _unwanted(features, hint):
+    if hint and hint.mask is not None and hint.mask.any():
+        return np.setdiff1d([0, 1, 2], features.values[resize_mask(hint.mask, (60, 80))])
+    return [_at(features, point) for point in hint.exclude] if hint else []
+
+
+def write_photo(file, number):
+    picture = np.full((120, 160, 3), 40 + number, np.uint8)
+    picture[40:80, 20:60] = 230, 0, 0
+    picture[40:80, 100:140] = 0, 0, 230
+    file.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(picture).save(file)
+
+
+def squares(mask):
+    """Whether a full-size mask holds the red square, and the blue one."""
+    return bool(mask[50:70, 30:50].mean() > 0.9), bool(mask[50:70, 110:130].mean() > 0.9)
+
+
+def settled(session):
+    """The state of a session once nothing is left to do in the background."""
+    deadline, since = time.monotonic() + 60, -1
+    while time.monotonic() < deadline:
+        status = session.board.changes(since, 1)["status"]
+        if not status["updating"] and status["saving"] is None:
+            return session.board.changes()
+        since = status["revision"]
+    raise TimeoutError
