@@ -1,0 +1,49 @@
+"""Serving the review on loopback."""
+
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from coseg.errors import CosegError
+from coseg.review.app import create_app
+from coseg.review.session import Session
+from coseg.workers import local_workers
+
+HOST = "127.0.0.1"
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log(self, *_: Any) -> None:
+        """Log no requests: each holds the token."""
+
+
+@contextmanager
+def serve(out: Path, port: int = 0) -> Iterator[tuple[str, Session]]:
+    """Serve the review of `out` while the block lasts, and give its address and its session."""
+    token = secrets.token_urlsafe(24)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(port))
+        session = stack.enter_context(closing(Session(out, stack.enter_context(local_workers()))))
+        app = create_app(session, token)
+        server = make_server(
+            HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
+        )
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        stack.callback(server.shutdown)
+        yield f"http://{HOST}:{server.port}/?token={token}", session
+
+
+def _listen(port: int) -> socket.socket:
+    # Werkzeug can do this itself, but ends the process if it fails.
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise CosegError(f"Cannot listen on port {port}: {cause}. Choose another.") from error
