@@ -95,7 +95,7 @@ def test_a_full_disk_gives_one_line_and_keeps_the_old_file(tmp_path, monkeypatch
 
     write_atomically(tmp_path / "a", b"old")
     monkeypatch.setattr(Path, "write_bytes", overflow)
-    with pytest.raises(CosegError, match=r"^cannot write .*No space left.*folder$"):
+    with pytest.raises(CosegError, match=r"^Cannot write .*No space left.*folder\.$"):
         write_atomically(tmp_path / "a", b"new")
     assert listing(tmp_path) == {"a"}
     assert (tmp_path / "a").read_bytes() == b"old"

@@ -57,9 +57,9 @@ class OwnedFolder:
         with _explained("use", path):
             nearest = next(p for p in (path, *path.absolute().parents) if os.path.lexists(p))
             if not nearest.is_dir():
-                raise CosegError(f"{nearest} is not a folder; choose another output folder")
+                raise CosegError(f"{nearest} is not a folder. Choose another output folder.")
             if not os.access(nearest, os.W_OK | os.X_OK):
-                raise CosegError(f"{nearest} cannot be written; choose another output folder")
+                raise CosegError(f"{nearest} cannot be written. Choose another output folder.")
             self._names = self._read_marker() if nearest == path else set()
 
     def claim(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
@@ -75,18 +75,18 @@ class OwnedFolder:
         with _explained("use", self.path):
             for name in sorted(names - self._names - self._aliases(names, self._names)):
                 if not _stays_inside(name):
-                    raise CosegError(f"{name} is not a name inside {self.path}; rename the photo")
+                    raise CosegError(f"{name} is not a name inside {self.path}. Rename the photo.")
                 if obstacle := self._obstacle(name):
                     raise CosegError(
-                        f"{obstacle} is in the way, and coseg did not write it; "
-                        "move it, or choose another output folder"
+                        f"{obstacle} is in the way, and coseg did not write it. "
+                        "Move it, or choose another output folder."
                     )
             at_risk = {_identity(self.path / name, follow=False) for name in self._names} - {None}
             for path in inputs if at_risk else ():
                 if at_risk & {_identity(path, follow=True), _identity(path, follow=False)}:
                     raise CosegError(
-                        f"{path} is an input, but would be replaced as earlier output; "
-                        "copy it elsewhere, or choose another output folder"
+                        f"{path} is an input, but would be replaced as earlier output. "
+                        "Copy it elsewhere, or choose another output folder."
                     )
         self._record(self._names | names)
 
@@ -118,7 +118,7 @@ class OwnedFolder:
             if all(p.name in _CLUTTER or p.match(_TEMPORARY) for p in self.path.iterdir()):
                 return set()
             raise CosegError(
-                f"{self.path} holds files that coseg did not write; choose a new or empty folder"
+                f"{self.path} holds files that coseg did not write. Choose a new or empty folder."
             )
         try:
             content = json.loads(marker.read_bytes())
@@ -127,10 +127,10 @@ class OwnedFolder:
         except (ValueError, KeyError, TypeError):
             readable = False
         if not readable:
-            raise CosegError(f"{marker} is damaged or from a newer coseg; choose another folder")
+            raise CosegError(f"{marker} is damaged or from a newer coseg. Choose another folder.")
         if kind != self.kind:
             raise CosegError(
-                f"{self.path} holds coseg's {kind}, not its {self.kind}; choose another folder"
+                f"{self.path} holds coseg's {kind}, not its {self.kind}. Choose another folder."
             )
         return names
 
@@ -178,6 +178,6 @@ def _explained(action: str, path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise CosegError(
-            f"cannot {action} {path} ({error.strerror or error}); "
-            "check the free space and permissions, or choose another output folder"
+            f"Cannot {action} {path}: {error.strerror or error}. "
+            "Check the free space and permissions, or choose another output folder."
         ) from error

@@ -1,5 +1,6 @@
 """Image files made on the spot."""
 
+import functools
 import io
 import struct
 import zlib
@@ -36,7 +37,7 @@ def save(path, upright, orientation=1, exif=None, **options):
     exif = Image.Exif() if exif is None else exif
     exif[ExifTags.Base.Orientation] = orientation
     path.parent.mkdir(parents=True, exist_ok=True)
-    stored(upright, orientation).save(path, exif=exif, **options)
+    stored(upright, orientation).save(path, exif=exif.tobytes(), **options)
     return path
 
 
@@ -56,6 +57,7 @@ def png_header(height, width):
     return b"\x89PNG\r\n\x1a\n" + header + png_chunk(b"IDAT", b"")
 
 
+@functools.cache  # A new profile holds the time of day.
 def swapped_profile():
     """An ICC profile like sRGB's, but whose first channel is blue and whose third is red."""
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

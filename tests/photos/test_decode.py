@@ -199,7 +199,7 @@ def test_heic_without_the_extra_names_it(tmp_path):
         "from coseg.photos.decode import decode; decode(pathlib.Path(sys.argv[1]))"
     )
     command = [sys.executable, "-c", script, os.fspath(tmp_path / "a.heic")]
-    assert "'coseg[heif]'" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert "[heif] extra" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 def labelled(indices, palette):

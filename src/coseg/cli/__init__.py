@@ -11,6 +11,8 @@ from coseg.cli.cache import cache
 from coseg.cli.demo import demo
 from coseg.cli.download import download
 from coseg.cli.evaluate import evaluate
+from coseg.cli.export import export
+from coseg.cli.review import review
 from coseg.cli.run import run
 from coseg.cli.terminal import say
 from coseg.errors import CosegError
@@ -25,6 +27,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(run)
+app.command()(review)
+app.command()(export)
 app.command()(evaluate)
 app.command()(demo)
 app.command()(download)

@@ -57,18 +57,19 @@ def find_photos(paths: Sequence[Path], *, ignore: Path | None = None) -> Found:
         elif os.path.lexists(path):
             reasons[path] = _RAW_REASON if _RAW.fullmatch(path.suffix.lower()) else None
         else:
-            raise CosegError(f"{given} does not exist; name photos, or a folder that holds some")
+            raise CosegError(f"{given} does not exist. Name photos, or a folder that holds some.")
 
     photos = [path for path, reason in reasons.items() if reason is None]
     skipped = {path: reason for path, reason in reasons.items() if reason is not None}
     if not photos:
         where = f" in {', '.join(map(str, paths))}" if paths else ""
-        remedy = _RAW_REASON if _RAW_REASON in skipped.values() else "give JPEG or PNG files, say"
-        raise CosegError(f"no photos were found{where}; {remedy}")
+        causes = [reason for reason in dict.fromkeys(skipped.values()) if reason != "not a photo"]
+        hint = f" Skipped: {'; '.join(causes)}." if causes else ""
+        raise CosegError(f"There are no photos{where}. Give files such as JPEG or PNG.{hint}")
     try:
         root = os.path.commonpath([path.parent if path in reasons else path for path in named])
     except ValueError:
-        raise CosegError("the photos are on different drives; copy them to one") from None
+        raise CosegError("The photos are on different drives. Copy them to one.") from None
     return Found(Path(root), photos, skipped)
 
 

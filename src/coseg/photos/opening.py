@@ -80,7 +80,9 @@ def _identify(file: io.BufferedReader) -> ImageFile.ImageFile:
     if not start:
         raise UnreadablePhotoError("the file is empty; copy it again")
     if start[4:8] == b"ftyp" and start[8:] in _HEIF_BRANDS and "HEIF" not in _FORMATS:
-        raise UnreadablePhotoError("HEIC needs an extra; run: pip install 'coseg[heif]'")
+        raise UnreadablePhotoError(
+            'HEIC needs the [heif] extra; in the coseg folder: pip install ".[heif]"'
+        )
     raise UnreadablePhotoError(
         "it is damaged, or not in a supported format; save it as JPEG or PNG"
     )

@@ -1,0 +1,82 @@
+"""Cut-outs, and masks as other tools want them. Importing this is light, for ``coseg --help``."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from coseg.exports.options import Exported, Options, TargetName
+
+if TYPE_CHECKING:
+    from coseg.results import Results
+
+
+def export(
+    results: "Results | str | os.PathLike[str]",
+    directory: str | os.PathLike[str],
+    *,
+    to: TargetName,
+    webp: bool = False,
+    crop: bool = False,
+    margin: int = 0,
+    background: str | None = None,
+    grow: int = 0,
+    invert: bool = False,
+    polygons: bool = False,
+    split: bool = False,
+    include_absent: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> Exported:
+    """Write cut-outs, or masks with the names, values and pixel grid that another tool expects.
+
+    Parameters
+    ----------
+    results
+        What `coseg.segment` returned, or the output folder of a run.
+    directory
+        A new or empty folder, or an earlier export to the same target, which is replaced. For
+        ``"onetrainer"`` it may be the folder of photos, to which files are only added.
+    to
+        Pictures: cutout, alpha. Masks: colmap, nerfstudio, meshroom, metashape, kohya, onetrainer.
+        Data sets: coco, yolo, voc.
+    webp
+        Cut-outs: lossless WebP instead of PNG.
+    crop, margin
+        Cut-outs: crop to the object, with `margin` pixels on every side.
+    background
+        Cut-outs: a colour, such as ``"white"`` or ``"#f0f0f0"``, instead of transparency.
+    grow
+        Masks: move the outline out by this many pixels, or in if negative.
+    invert
+        Masks: keep everything but the object. This comes after `grow`.
+    polygons
+        COCO: polygons instead of run lengths.
+    split
+        Data sets: each connected region is an object. By default a photo's regions make one.
+    include_absent
+        Data sets: keep the photos without the object, as examples of background.
+    progress
+        Called with the share of the work that is done.
+
+    Raises
+    ------
+    CosegError
+        Before anything is written, if the target has no use for an option, cannot tell two photos
+        apart or would lack a mask that it needs, or if a photo has changed since the run.
+    """
+    from coseg.exports.run import run_export
+    from coseg.results import Results
+
+    options = Options(
+        webp=webp,
+        crop=crop,
+        margin=margin,
+        background=background,
+        grow=grow,
+        invert=invert,
+        polygons=polygons,
+        split=split,
+        include_absent=include_absent,
+    )
+    loaded = results if isinstance(results, Results) else Results.load(results)
+    return run_export(loaded, Path(directory), to, options, progress)

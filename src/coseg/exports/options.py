@@ -1,0 +1,59 @@
+"""What a caller can ask of an export, and what it gets back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+TargetName = Literal[
+    "cutout",
+    "alpha",
+    "colmap",
+    "nerfstudio",
+    "meshroom",
+    "metashape",
+    "kohya",
+    "onetrainer",
+    "coco",
+    "yolo",
+    "voc",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of `coseg.export`. Each is off by default."""
+
+    webp: bool
+    crop: bool
+    margin: int
+    background: str | None
+    grow: int
+    invert: bool
+    polygons: bool
+    split: bool
+    include_absent: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exported:
+    """What an export did. Photos are named by `Result.path`.
+
+    Attributes
+    ----------
+    files
+        The files that it consists of.
+    photos
+        The photos that it covers.
+    absent
+        The photos without the object, whether it covers them or not.
+    failed
+        The photos that have no mask, and were left out.
+    notices
+        What the user should know before using the files.
+    """
+
+    files: tuple[Path, ...]
+    photos: tuple[str, ...]
+    absent: tuple[str, ...]
+    failed: tuple[str, ...]
+    notices: tuple[str, ...]

@@ -1,0 +1,90 @@
+"""Masks as polygons, for formats that have no notion of a hole. Points are ``(x, y)``."""
+
+import math
+from collections import defaultdict
+
+import cv2
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.spatial import Delaunay
+
+from coseg.arrays import Array, Mask
+
+# Shares of a mask's area that its simplified polygons may get wrong.
+_LOST_TO_SIMPLIFYING = 0.005
+_GAINED_BY_CUTS = 0.012
+
+
+def corner_polygons(mask: Mask) -> list[Array]:
+    """One exact polygon along the corners of pixels for each region, with its holes cut in."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    # OpenCV traces the centres of pixels. At twice the size, each centre lies next to one corner.
+    doubled = mask[y : y + height, x : x + width].repeat(2, axis=1).repeat(2, axis=0)
+
+    def corners(ring: Array) -> Array:
+        points: Array = (ring + 1) // 2 + (x, y)
+        return points.compress((points != np.roll(points, 1, axis=0)).any(axis=1), axis=0)
+
+    return [_join([corners(ring) for ring in rings])[0] for rings in _trace(doubled)]
+
+
+def centre_polygons(mask: Mask) -> list[Array]:
+    """As few polygons as match a mask closely, for readers that fill the pixels on an outline too.
+
+    Such readers draw the cut between two regions, so small ones that are far apart stay separate.
+    """
+    regions, area = _trace(mask), np.count_nonzero(mask)
+    perimeter = sum(cv2.arcLength(ring, closed=True) for rings in regions for ring in rings)
+    slack = _LOST_TO_SIMPLIFYING * area / max(perimeter, 1)
+
+    def simplified(ring: Array) -> Array:
+        points = cv2.approxPolyDP(ring, slack, closed=True)[:, 0]
+        return np.resize(points, (max(len(points), 3), 2))
+
+    polygons = [_join([simplified(ring) for ring in rings])[0] for rings in regions]
+    return _join(polygons, budget=_GAINED_BY_CUTS * area)
+
+
+def _trace(mask: Mask) -> list[list[Array]]:
+    """For each region, its outline and those of its holes."""
+    rings, tree = cv2.findContours(mask.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    regions: defaultdict[int, list[Array]] = defaultdict(list)
+    for index, (ring, parent) in enumerate(zip(rings, tree[0, :, 3], strict=True)):
+        regions[index if parent < 0 else parent].append(ring[:, 0])
+    return list(regions.values())
+
+
+def _join(rings: list[Array], budget: float = math.inf) -> list[Array]:
+    """Link rings by cuts of no width, walked there and back, that cross `budget` pixels at most."""
+    if len(rings) == 1:
+        return rings
+    points = np.concatenate(rings)
+    sizes = np.array([len(ring) for ring in rings])
+    starts = sizes.cumsum() - sizes
+    following = np.arange(1, len(points) + 1)
+    following[starts + sizes - 1] = starts
+    stops, successors = list(range(len(points))), following.tolist()
+    ring_of, linked = np.repeat(np.arange(len(rings)), sizes), DisjointSet(range(len(rings)))
+    for one, other, length in _possible_cuts(points, ring_of):  # Kruskal's spanning tree.
+        if length <= budget and linked.merge(ring_of[one], ring_of[other]):
+            budget -= length
+            # Each end gets a second stop, from which the walk carries on when it has crossed over.
+            stops += [one, other]
+            successors += [successors[one], successors[other]]
+            successors[one], successors[other] = len(stops) - 1, len(stops) - 2
+
+    walks = [[starts[min(subset)]] for subset in linked.subsets()]
+    for walk in walks:
+        while successors[walk[-1]] != walk[0]:
+            walk.append(successors[walk[-1]])
+    stop_points = points[stops]
+    return [stop_points[walk] for walk in walks]
+
+
+def _possible_cuts(points: Array, ring_of: Array) -> list[list[int]]:
+    """Delaunay's edges between rings, with the number of pixels that each crosses, fewest first."""
+    triangles = Delaunay(points, qhull_options="QJ").simplices  # QJ copes with points in a line.
+    edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
+    edges = edges[ring_of[edges[:, 0]] != ring_of[edges[:, 1]]]
+    lengths = np.abs(points[edges[:, 0]] - points[edges[:, 1]]).max(axis=1) - 1
+    return list(np.column_stack([edges, lengths])[np.argsort(lengths, kind="stable")].tolist())

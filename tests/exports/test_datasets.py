@@ -1,0 +1,159 @@
+import os
+
+import cv2
+import numpy as np
+import pytest
+import yaml
+from hypothesis import given
+from PIL import Image
+from pycocotools import mask as run_lengths
+from pycocotools.coco import COCO
+
+from coseg.errors import CosegError
+from coseg.exports import export
+from coseg.exports.coco import shape
+from coseg.exports.yolo import rows
+from coseg.photos.decode import decode
+from tests.exports.runs import (
+    MASK,
+    files,
+    finished_run,
+    noise_masks,
+    pixels,
+    ring_and_island,
+    seeded,
+)
+from tests.photos.samples import difference
+
+pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
+posix_names = pytest.mark.skipif(os.name == "nt", reason="Windows forbids these names")
+
+
+def rasterise(lines, size):
+    """As Ultralytics does."""
+    filled = np.zeros(size, np.uint8)
+    for line in lines:
+        points = np.array(line.split()[1:], np.float32).reshape(-1, 2)
+        assert len(points) >= 3
+        assert 0 <= points.min() <= points.max() <= 1
+        cv2.fillPoly(filled, [(points * size[::-1]).astype(np.int32)], 1)
+    return filled > 0
+
+
+def jaccard(first, second):
+    return (first & second).sum() / (first | second).sum()
+
+
+@seeded
+@given(noise_masks)
+@pytest.mark.parametrize("polygons", [False, True])
+def test_pycocotools_reads_back_any_mask_exactly(polygons, mask):
+    annotation = shape(mask, polygons=polygons)
+    runs = annotation["segmentation"]
+    if polygons:
+        runs = run_lengths.merge(run_lengths.frPyObjects(runs, *mask.shape))
+    assert np.array_equal(run_lengths.decode(runs), mask)
+    assert annotation["area"] == run_lengths.area(runs)
+    assert annotation["bbox"] == run_lengths.toBbox(runs).tolist()
+
+
+@pytest.mark.parametrize("polygons", [False, True])
+@pytest.mark.parametrize("split", [False, True])
+def test_coco(tmp_path, polygons, split):
+    masks = {
+        "猫/a.jpg": MASK,
+        "猫/a.webp": MASK[::-1],
+        "dog/b.png": ~MASK,
+        "dog/c.jpg": MASK & False,
+    }
+    run = finished_run(tmp_path, masks, orientation=6)
+    export(run, tmp_path / "x", to="coco", polygons=polygons, split=split, include_absent=True)
+    coco = COCO(tmp_path / "x/annotations.json")
+    for image, photo, regions in zip(coco.imgs.values(), run, (3, 3, 2, 0), strict=True):
+        copy = pixels(tmp_path / "x/images" / image["file_name"])
+        assert difference(copy, decode(photo.source).picture) < 2
+        annotations = coco.imgToAnns[image["id"]]
+        assert len(annotations) == (regions if split else min(regions, 1))
+        assert {coco.cats[each["category_id"]]["name"] for each in annotations} <= {photo.group}
+        assert (sum(map(coco.annToMask, annotations)) == photo.mask).all()
+
+
+@seeded
+@given(noise_masks)
+def test_yolo_rows_match_any_mask(mask):
+    assert jaccard(rasterise(rows(0, mask), mask.shape), mask) >= 0.98
+
+
+def test_small_parts_far_apart_are_not_joined_by_a_long_line():
+    mask = np.zeros((100, 400), bool)
+    mask[10:50, 10:30] = mask[10:50, 33:60] = mask[70:90, 370:390] = True
+    assert len(rows(0, mask)) == 2
+
+
+@pytest.mark.parametrize("size", [(60, 80), (120, 160), (1500, 2000)])
+def test_yolo_keeps_holes_and_parts(size):
+    mask = ring_and_island(*size)
+    assert jaccard(rasterise(rows(0, mask), size), mask) >= 0.98
+
+
+def test_polygons_of_true_masks(shared):
+    paths = sorted((shared / "data").glob("*/masks/*/*.png"))[::25]
+    masks = [mask for path in paths if (mask := pixels(path) > 0).any()]
+    assert len(masks) > 50
+    for mask in masks:
+        assert jaccard(rasterise(rows(0, mask), mask.shape), mask) >= 0.98
+        runs = run_lengths.frPyObjects(shape(mask, polygons=True)["segmentation"], *mask.shape)
+        assert np.array_equal(run_lengths.decode(run_lengths.merge(runs)), mask)
+
+
+def test_yolo(tmp_path):
+    masks = {f"no/{index}.jpg": MASK for index in range(10)}
+    masks |= {"[x] #1/images/a.bmp": ~MASK, "[x] #1/b.jpg": MASK & False}
+    out = tmp_path / "x"
+    export(finished_run(tmp_path, masks), out, to="yolo", include_absent=True)
+    data = yaml.safe_load((out / "data.yaml").read_bytes())
+    assert data["names"] == {0: "[x] #1", 1: "no"}
+    train, validate = ((out / data[part]).read_text().splitlines() for part in ("train", "val"))
+    assert (len(train), len(validate), len({*train, *validate})) == (9, 3, 12)
+    assert all((out / line).is_file() for line in train + validate)
+
+    assert (out / "images/no/0.jpg").read_bytes() == (tmp_path / "photos/no/0.jpg").read_bytes()
+    assert (out / "labels/[x] #1/b.txt").read_text() == ""
+    for name, number, mask in [("labels/no/0", "1", MASK), ("images/[x] #1/labels/a", "0", ~MASK)]:
+        (line,) = (out / f"{name}.txt").read_text().splitlines()
+        assert line.split()[0] == number
+        assert jaccard(rasterise([line], mask.shape), mask) >= 0.98
+
+
+def test_voc(tmp_path):
+    run = finished_run(tmp_path, {"cat/a.jpg": MASK, "dog/b c.jpg": MASK}, orientation=8)
+    export(run, tmp_path / "x", to="voc", split=True)
+    labels = (tmp_path / "x/labelmap.txt").read_text()
+    assert labels == "background:0,0,0::\ncat:128,0,0::\ndog:0,128,0::\n"
+    assert (tmp_path / "x/ImageSets/Segmentation/default.txt").read_text() == "cat/a\ndog/b c\n"
+    with Image.open(tmp_path / "x/SegmentationClass/dog/b c.png") as image:
+        assert np.array_equal(image, MASK * 2)
+        assert np.array_equal(image.convert("RGB"), MASK[..., None] * (0, 128, 0))
+    objects = pixels(tmp_path / "x/SegmentationObject/cat/a.png")
+    assert np.array_equal(objects > 0, MASK)
+    assert objects.max() == 3
+
+
+@posix_names
+def test_class_names_stay_text_in_a_label_map(tmp_path):
+    run = finished_run(tmp_path, {f"{name}/a.jpg": MASK for name in ("#a", "b:c", "background")})
+    assert len(export(run, tmp_path / "x", to="voc").notices) == 3
+    lines = (tmp_path / "x/labelmap.txt").read_text().splitlines()
+    assert [line.split(":")[0] for line in lines] == ["background", "_a", "b_c", "background_"]
+
+
+@posix_names
+@pytest.mark.parametrize("name", ["a\nb.jpg", " a.jpg"])
+def test_names_that_a_list_cannot_hold(tmp_path, name):
+    run = finished_run(tmp_path, {name: MASK})
+    for to in ("yolo", "voc"):
+        with pytest.raises(CosegError, match="cannot hold these names"):
+            export(run, tmp_path / to, to=to)
+    export(run, tmp_path / "coco", to="coco")
+    assert COCO(tmp_path / "coco/annotations.json").imgs[1]["file_name"] == name
+    assert files(tmp_path / "coco") == {"annotations.json", f"images/{name}"}

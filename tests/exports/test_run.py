@@ -1,0 +1,123 @@
+import dataclasses
+import shutil
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from coseg.errors import CosegError
+from coseg.exports import export
+from coseg.exports.options import TargetName
+from coseg.exports.run import TARGETS
+from coseg.results import Location
+from tests.exports.runs import MASK, files, finished_run
+
+MASK_TARGETS = ["colmap", "nerfstudio", "meshroom", "metashape", "kohya", "onetrainer"]
+DATA_SETS = ["coco", "yolo", "voc"]
+
+
+def refused(run, directory, match, **options):
+    with pytest.raises(CosegError, match=match):
+        export(run, directory, **options)
+    assert not directory.exists()
+
+
+def test_the_command_offers_every_target():
+    assert get_args(TargetName) == tuple(TARGETS)
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_absent_objects_are_named_and_left_out_of_data_sets(tmp_path, to):
+    run = finished_run(tmp_path, {"a.jpg": MASK, "b.jpg": MASK & False})
+    shares = []
+    exported = export(run, tmp_path / "x", to=to, progress=shares.append)
+    assert exported.absent == ("b.jpg",)
+    assert exported.photos == (("a.jpg",) if to in DATA_SETS else ("a.jpg", "b.jpg"))
+    assert set(exported.files) == {tmp_path / "x" / name for name in files(tmp_path / "x")}
+    assert shares[-1] == 1
+    if to in DATA_SETS:
+        assert export(run, tmp_path / "x", to=to, include_absent=True).photos == ("a.jpg", "b.jpg")
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_a_rerun_leaves_nothing_stale(tmp_path, to):
+    export(finished_run(tmp_path, {"a.jpg": MASK, "sub/old.jpg": MASK}), tmp_path / "x", to=to)
+    (tmp_path / "x" / "mine.txt").touch()
+    run = finished_run(tmp_path, {"a.jpg": MASK})
+    export(run, tmp_path / "x", to=to)
+    export(run, tmp_path / "fresh", to=to)
+    assert files(tmp_path / "x") == files(tmp_path / "fresh") | {"mine.txt"}
+
+
+@pytest.mark.parametrize("to", TARGETS)
+@pytest.mark.parametrize("size", [(1, 1), (1, 700), (700, 2)])
+def test_tiny_photos_and_strips(tmp_path, to, size):
+    mask = np.arange(size[0] * size[1]).reshape(size) < 400
+    assert export(finished_run(tmp_path, {"a.png": mask}), tmp_path / "x", to=to).photos
+
+
+@pytest.mark.parametrize("to", TARGETS)
+def test_a_failed_photo_stops_the_tools_that_would_meet_it(tmp_path, to):
+    run = finished_run(tmp_path, {"a.jpg": MASK, "bad.jpg": None})
+    if to in MASK_TARGETS:
+        refused(run, tmp_path / "x", "needs a mask for every photo.*bad.jpg", to=to)
+        (tmp_path / "photos" / "bad.jpg").unlink()
+    assert export(run, tmp_path / "x", to=to).failed == ("bad.jpg",)
+
+
+@pytest.mark.parametrize("to", TARGETS)
+@pytest.mark.parametrize(
+    ("other", "confused"),
+    [
+        ("x/A.png", [*MASK_TARGETS[1:], "yolo", "voc"]),
+        ("y/a.jpg", ["meshroom", "metashape"]),
+    ],
+)
+def test_photos_that_a_tool_cannot_tell_apart(tmp_path, to, other, confused):
+    run = finished_run(tmp_path, {"x/a.jpg": MASK, other: MASK})
+    if to in confused:
+        refused(run, tmp_path / "e", f"cannot tell.*: x/a.jpg and {other}\\.", to=to)
+    else:
+        assert len(export(run, tmp_path / "e", to=to).files) >= 2
+
+
+@pytest.mark.parametrize(
+    ("options", "match"),
+    [
+        ({"to": "png"}, "no target 'png'"),
+        ({"to": "colmap", "webp": True}, "--webp is for cutout, not colmap"),
+        ({"to": "yolo", "polygons": True}, "--polygons is for coco"),
+        ({"to": "cutout", "grow": -2}, "--grow is for colmap"),
+        ({"to": "kohya", "include_absent": True}, "--include-absent is for coco, yolo, voc"),
+        ({"to": "cutout", "margin": 5}, "Add --crop"),
+        ({"to": "cutout", "crop": True, "margin": -1}, "margin from 0"),
+        ({"to": "cutout", "background": "#12345678"}, "not a solid colour"),
+        ({"to": "cutout", "background": ""}, "not a solid colour"),
+    ],
+)
+def test_unusable_options(tmp_path, options, match):
+    refused(finished_run(tmp_path, {"a.jpg": MASK}), tmp_path / "x", match, **options)
+
+
+def test_photos_that_changed_moved_or_never_were_files(tmp_path):
+    run = finished_run(tmp_path, dict.fromkeys(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], MASK))
+    shutil.copy(tmp_path / "photos/a.jpg", tmp_path / "photos/b.jpg")
+    (tmp_path / "photos/c.jpg").unlink()
+    (tmp_path / "out/masks/d.png").unlink()
+    refused(run, tmp_path / "x", r"changed since the run: b.jpg, c.jpg, d.jpg\.", to="cutout")
+    in_memory = dataclasses.replace(run[0], location=Location(None, tmp_path / "out"))
+    refused(dataclasses.replace(run, images=(in_memory,)), tmp_path / "x", "in memory", to="coco")
+
+
+def test_nothing_to_export(tmp_path):
+    refused(finished_run(tmp_path, {"a.jpg": MASK & False}), tmp_path / "x", "nothing", to="yolo")
+
+
+def test_other_folders_are_safe(tmp_path):
+    run = finished_run(tmp_path, {"a.png": MASK})
+    export(run, tmp_path / "cutouts", to="cutout")
+    before = {name: (tmp_path / name).read_bytes() for name in files(tmp_path)}
+    for folder in ("photos", "out", "out/masks", "cutouts", "."):
+        with pytest.raises(CosegError, match="Choose a"):
+            export(run, tmp_path / folder, to="alpha")
+    assert before == {name: (tmp_path / name).read_bytes() for name in files(tmp_path)}
