@@ -1,0 +1,63 @@
+"""The overlapping regions of a photo among which the path chooses (Meng et al., 2012)."""
+
+import numpy as np
+
+from coseg.arrays import Floats, Integers, Mask
+
+MOST = 48
+DUPLICATE = 0.85
+SMALLEST, LARGEST = 0.005, 0.9
+SALIENCY_LEVELS = (0.3, 0.2, 0.4, 0.1, 0.5, 0.7)
+INSIDE = 0.8
+
+
+def propose(
+    atoms: Integers, segment: Mask, saliency: Floats, levels: Integers, windows: Integers
+) -> Mask:
+    """Regions from saliency, from objectness windows and from the contour hierarchy.
+
+    Parameters
+    ----------
+    atoms : (height, width) labels
+        The pieces of which all regions are made.
+    segment : (atoms,) bool
+        The initial segment, which is always the first candidate.
+    saliency : (atoms,) floats
+    levels : (levels, atoms) labels
+        The hierarchy, from fine to coarse.
+    windows : (n, 4) top, left, bottom, right
+
+    Returns
+    -------
+    (candidates, atoms) bool, without near duplicates.
+    """
+    sizes = np.bincount(atoms.ravel())
+    salient = [saliency > level for level in SALIENCY_LEVELS]
+    framed = []
+    for top, left, bottom, right in windows:
+        inside = np.bincount(atoms[top:bottom, left:right].ravel(), minlength=len(sizes))
+        for labels in levels[:2]:
+            framed.append(
+                (np.bincount(labels, inside) > INSIDE * np.bincount(labels, sizes))[labels]
+            )
+    frame = np.concatenate([atoms[0], atoms[-1], atoms[:, 0], atoms[:, -1]])
+    enclosed = [~np.isin(labels, labels[frame]) for labels in levels[1:]]
+    parts = np.vstack([labels == np.arange(labels.max() + 1)[:, None] for labels in levels[1:]])
+    parts = parts[np.argsort(-(parts @ sizes), kind="stable")]
+
+    regions = np.vstack([*salient, *enclosed, *framed, parts])
+    share = regions @ sizes / atoms.size
+    regions = np.vstack([segment, regions[(share >= SMALLEST) & (share <= LARGEST)]])
+    alike = overlaps(regions, sizes) > DUPLICATE
+    kept: list[int] = []
+    for index in range(len(regions)):
+        if not alike[index, kept].any():
+            kept.append(index)
+    return regions[kept[:MOST]]
+
+
+def overlaps(regions: Mask, sizes: Integers | Floats) -> Floats:
+    """The intersection over union of each pair of ``(n, atoms)`` regions."""
+    shared = (regions * sizes.astype(np.float32)) @ regions.T
+    areas = shared.diagonal()
+    return np.asarray(shared / np.maximum(areas[:, None] + areas - shared, 1))

@@ -1,0 +1,169 @@
+"""The outline of the method."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import ClassVar
+
+import numpy as np
+
+from coseg.arrays import Floats, Mask, Picture
+from coseg.methods.adaptive.complexity import simple_to_complex
+from coseg.methods.adaptive.cosaliency import cosaliency, coverage, word_odds
+from coseg.methods.adaptive.features import PIXELS, Features, describe
+from coseg.methods.adaptive.learning import learn_weights, relative
+from coseg.methods.adaptive.model import Exemplars, Model, margins
+from coseg.methods.adaptive.outline import refine
+from coseg.methods.adaptive.path import shortest_path
+from coseg.methods.adaptive.regions import FEATURES, Regions, encode, learn_vocabulary, similarities
+from coseg.methods.base import Hint, Method, ParallelMap, Segment
+from coseg.vision.histograms import normalised
+
+COVERAGE = 0.35
+"""The weight, in a node's score, of covering what is co-salient beside matching the exemplars."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One photo in the graph: its atoms' co-saliency, and its candidates' costs and confidences."""
+
+    photo: Features
+    cosaliency: Floats
+    costs: Floats
+    confidences: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adaptive(Method[Features, Model]):
+    """Learn from the simplest photos which features the object keeps, then find it in all.
+
+    F. Meng, H. Li, K. N. Ngan, L. Zeng and Q. Wu, "Feature adaptive co-segmentation by complexity
+    awareness", IEEE Transactions on Image Processing 22(12), 2013.
+
+    Parameters
+    ----------
+    simple_images
+        The paper's m: how many of the simplest photos the weights are learned from.
+    sparsity
+        The paper's gamma. Raising it drops the weakest features.
+    ridge
+        Raising it shares the weight among features that agree; 0 is the paper's setting.
+    confident
+        The path keeps a simple photo's segment if its confidence is at least this.
+    alpha
+        The weight of a region's own score against its similarity to its neighbours on the path.
+    """
+
+    name: ClassVar[str] = "adaptive"
+    features_type: ClassVar[type] = Features
+    model_type: ClassVar[type] = Model
+
+    simple_images: int = 10
+    sparsity: float = 0.01
+    ridge: float = 10.0
+    confident: float = 0.9
+    alpha: float = 5.0
+
+    def __post_init__(self) -> None:
+        whole = isinstance(self.simple_images, int)
+        self._require("simple_images", whole and self.simple_images >= 2, "a whole number from 2")
+        for name in ("sparsity", "ridge", "confident"):
+            self._require(name, 0 <= getattr(self, name) < math.inf, "finite and at least 0")
+        self._require("alpha", 0 < self.alpha < math.inf, "finite and above 0")
+
+    @property
+    def pixels(self) -> int:
+        return PIXELS
+
+    @property
+    def sample_size(self) -> int:
+        return max(super().sample_size, self.simple_images)
+
+    @property
+    def feature_key(self) -> str:
+        return "adaptive-1"
+
+    def describe(self, picture: Picture) -> Features:
+        return describe(picture)
+
+    def fit(
+        self, sample: Sequence[Features], hints: Sequence[Hint | None], parallel: ParallelMap
+    ) -> tuple[Model, list[Segment]]:
+        order = self.rank(sample)
+        photos = [sample[index] for index in order]
+        vocabulary = learn_vocabulary(photos)
+        regions = list(parallel(encode, photos, repeat(vocabulary)))
+
+        segmented = [rank for rank, photo in enumerate(photos) if photo.candidates[0].any()]
+        simple = segmented[: self.simple_images] or [0]
+        exemplars = Exemplars(
+            np.stack([regions[rank].inside[0] for rank in simple]),
+            np.stack([regions[rank].outside[0] for rank in simple]),
+        )
+        matches = list(parallel(exemplars.match, regions))
+        evidence = np.stack(list(map(margins, photos, matches)))
+        weights, confidences = self.learn(exemplars, evidence[simple])
+
+        # A simple photo is no witness for itself.
+        witnesses = np.tile(confidences, (len(photos), 1))
+        witnesses[simple, range(len(simple))] = 0
+        witnesses = normalised(witnesses)
+        trust = relative((evidence @ weights * witnesses).sum(axis=1))
+        model = Model(
+            vocabulary, exemplars, weights, confidences, word_odds(photos, regions, trust)
+        )
+
+        layers = list(map(self.layer, repeat(model), photos, regions, matches, witnesses))
+        for rank, confidence in zip(simple, confidences, strict=True):
+            if confidence >= self.confident:
+                layers[rank].costs[1:] = np.inf
+        histograms = [each.inside for each in regions]
+        edges = [
+            1 - each @ weights for each in parallel(similarities, histograms[:-1], histograms[1:])
+        ]
+        path = shortest_path([layer.costs for layer in layers], edges)
+
+        details = [{"complexity_rank": rank + 1.0} for rank in range(len(photos))]
+        for rank, confidence in zip(simple, confidences, strict=True):
+            details[rank]["segment_confidence"] = float(confidence)
+        segments = list(parallel(self._segment, layers, path))
+        return model, [replace(segments[rank], details=details[rank]) for rank in np.argsort(order)]
+
+    def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
+        """Find the shortest path from the exemplars, through this photo, back to them."""
+        regions = encode(features, model.vocabulary)
+        witnesses = normalised(model.confidences)
+        layer = self.layer(model, features, regions, model.exemplars.match(regions), witnesses)
+        edge = 1 - similarities(regions.inside, model.exemplars.inside) @ model.weights @ witnesses
+        return self._segment(layer, int(np.argmin(layer.costs + 2 * edge)))
+
+    def learned(self, model: Model) -> dict[str, dict[str, float]]:
+        return {"Feature weights": dict(zip(FEATURES, model.weights.tolist(), strict=True))}
+
+    def rank(self, sample: Sequence[Features]) -> list[int]:
+        """The photos' indices from simple to complex, which is also the order of the layers."""
+        counts = np.array([photo.region_count for photo in sample])
+        focuses = np.array([photo.window_focus for photo in sample])
+        return [int(index) for index in simple_to_complex(counts, focuses)]
+
+    def learn(self, exemplars: Exemplars, evidence: Floats) -> tuple[Floats, Floats]:
+        """The weights and confidences of Algorithm 1, from the exemplars' `margins`."""
+        return learn_weights(evidence, sparsity=self.sparsity, ridge=self.ridge)
+
+    def layer(
+        self, model: Model, photo: Features, regions: Regions, match: Floats, witnesses: Floats
+    ) -> Layer:
+        """Score the candidates by `match` with the exemplars, each of which counts `witnesses`."""
+        log_odds = cosaliency(photo, regions, model.odds, model.weights)
+        covered = coverage(photo, log_odds)
+        costs = self.alpha * (1 - match @ model.weights @ witnesses - COVERAGE * covered)
+        costs[~photo.candidates.any(axis=1)] = np.inf if len(costs) > 1 else 0
+        return Layer(photo, log_odds, costs, covered)
+
+    def mask(self, layer: Layer, choice: int) -> Mask:
+        """The mask for the candidate that the path chose."""
+        return refine(layer.photo, layer.photo.candidates[choice], layer.cosaliency)
+
+    def _segment(self, layer: Layer, choice: int) -> Segment:
+        return Segment(self.mask(layer, choice), float(layer.confidences[choice]))
