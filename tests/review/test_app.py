@@ -76,7 +76,7 @@ def test_previews_follow_the_drafts(client, session):
     assert blueness() > 200
     client.post(f"/photos/0/exclude/{BLUE[0]}/{BLUE[1]}", query_string=TOKEN)
     settled(session)
-    assert blueness() < 100
+    assert blueness() < 130
 
 
 def test_the_state_holds_only_what_is_new(client, session):

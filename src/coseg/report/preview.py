@@ -13,10 +13,10 @@ OUTLINE_COLOUR = (60, 255, 170)
 def overlay(picture: Picture, mask: Mask) -> Picture:
     """The picture with the background dimmed and the object outlined. The mask may be any size."""
     inside = (coverage(mask, picture.shape) > 0.5).view(np.uint8)
-    shown = cv2.convertScaleAbs(picture, alpha=0.3, beta=12)
+    shown = cv2.convertScaleAbs(picture, alpha=0.42, beta=8)
     cv2.copyTo(picture, inside, shown)
     outlines, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    cv2.drawContours(shown, outlines, -1, OUTLINE_COLOUR, 1, cv2.LINE_AA)
+    cv2.drawContours(shown, outlines, -1, OUTLINE_COLOUR, 2, cv2.LINE_AA)
     return np.asarray(shown, np.uint8)
 
 

@@ -142,7 +142,7 @@ function describeStatus() {
   if (status.saving !== null) return `Saving… ${Math.round(100 * status.saving)}%`;
   if (status.updating) return "Updating the group…";
   if (!status.unsaved) return photos.some((photo) => photo.corrected) ? "Saved" : "";
-  return `Not saved: ${count(status.unsaved, "corrected")}${changed ? `, ${changed} more changed` : ""}`;
+  return `To save: ${count(status.unsaved, "corrected")}${changed ? `, ${changed} more changed` : ""}`;
 }
 
 function drawControls() {
@@ -154,7 +154,8 @@ function drawControls() {
   button("redo").disabled = !status.canRedo;
   button("save").disabled = !status.unsaved || status.saving !== null;
   button("reset").disabled = !photo?.corrected;
-  button("correct").disabled = button("absent").disabled = Boolean(photo?.error);
+  button("absent").disabled = Boolean(photo?.error);
+  button("correct").disabled = Boolean(photo?.error) || verdictOf(photo) === "absent";
   press(verdictOf(photo), ["correct", "absent"]);
 }
 

@@ -43,9 +43,10 @@ export class Viewer {
   async update(photo) {
     if (photo.id !== this.photo?.id || photo.error) return;
     this.photo = photo;
+    if (photo.revision < this.#drawn) return; // An answer has overtaken this news.
     part("points").replaceChildren();
     for (const kind of ["include", "exclude"]) for (const at of photo[kind]) this.mark(kind, at);
-    if (photo.revision <= this.#drawn) return;
+    if (photo.revision === this.#drawn) return;
     try {
       this.draw(photo.id, await get(`/photos/${photo.id}/outline`));
     } catch (error) {
