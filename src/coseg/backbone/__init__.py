@@ -1,0 +1,1 @@
+"""Pretrained networks: their weights, and ways to run them."""

@@ -1,0 +1,128 @@
+"""DINOv2 with registers (Oquab et al., 2023; Darcet et al., 2023): a picture as patch tokens."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from coseg.arrays import Floats, Picture
+from coseg.backbone.layout import DEPTHS, EPSILON, HEAD_WIDTH, PATCH, SPECIAL_TOKENS
+from coseg.backbone.weights import TENSORS, Checkpoint
+from coseg.errors import CosegError
+from coseg.vision.resize import size_with_area
+
+MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+Network = Callable[[Floats], Sequence[Floats]]
+"""From normalised ``(height, width, 3)`` pixels to the ``(tokens, width)`` states at `DEPTHS`."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A picture as a grid of patches.
+
+    Attributes
+    ----------
+    last, middle : (rows, columns, width) float32
+        The last block's tokens say what a patch is part of; an earlier one's, what it looks like.
+    attention : (heads, rows, columns) float32
+        The logits of the class token's attention in the last block.
+    """
+
+    last: Floats
+    middle: Floats
+    attention: Floats
+
+
+class Dinov2:
+    """Describes pictures, from any number of threads."""
+
+    def __init__(self, network: Network, weights: Callable[[str], Floats]) -> None:
+        self._network = network
+        block = f"encoder.layer.{DEPTHS[-1] - 1}"
+        layers = {
+            "output": "layernorm",
+            "norm": f"{block}.norm1",
+            "query": f"{block}.attention.attention.query",
+            "key": f"{block}.attention.attention.key",
+        }
+        self._layers: Mapping[str, tuple[Floats, Floats]] = {
+            role: (weights(f"{name}.weight"), weights(f"{name}.bias"))
+            for role, name in layers.items()
+        }
+
+    def __call__(self, picture: Picture, patches: int) -> Tokens:
+        """The tokens of the whole picture, resized with its aspect kept to about `patches`."""
+        grid = size_with_area(picture.shape, patches)
+        middle, before_last, last = self._network(normalised_pixels(picture, grid))
+        return Tokens(
+            last=self._normalise(last[SPECIAL_TOKENS:], "output").reshape(*grid, -1),
+            middle=self._normalise(middle[SPECIAL_TOKENS:], "output").reshape(*grid, -1),
+            attention=self._class_attention(before_last).reshape(-1, *grid),
+        )
+
+    def _normalise(self, states: Floats, role: str) -> Floats:
+        gain, shift = self._layers[role]
+        centred: Floats = states - states.mean(axis=1, keepdims=True)
+        variance = np.einsum("ij,ij->i", centred, centred) / np.float32(states.shape[1])
+        centred /= np.sqrt(variance + EPSILON)[:, None]
+        centred *= gain
+        centred += shift
+        return centred
+
+    def _class_attention(self, states: Floats) -> Floats:
+        """Fused attention keeps no map, and one row of it is cheap: q . (K x) = (q K) . x."""
+        states = self._normalise(states, "norm")
+        (query_weight, query_bias), (key_weight, _) = self._layers["query"], self._layers["key"]
+        queries = (query_weight @ states[0] + query_bias).reshape(-1, 1, HEAD_WIDTH)
+        probes = (queries @ key_weight.reshape(len(queries), HEAD_WIDTH, -1))[:, 0]
+        logits: Floats = probes @ states[SPECIAL_TOKENS:].T / HEAD_WIDTH**0.5
+        return logits
+
+
+def normalised_pixels(picture: Picture, grid: tuple[int, int]) -> Floats:
+    """The network's input for a grid of patches."""
+    height, width = grid[0] * PATCH, grid[1] * PATCH
+    shrinks = height * width < 0.7 * picture.shape[0] * picture.shape[1]
+    interpolation = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+    resized = cv2.resize(picture, (width, height), interpolation=interpolation)
+    table = ((np.arange(256)[:, None, None] / 255 - MEAN) / DEVIATION).astype(np.float32)
+    return np.asarray(cv2.LUT(resized, table), np.float32)
+
+
+_loading = threading.Lock()
+
+
+def load_dinov2(checkpoint: Checkpoint, device: str) -> Dinov2:
+    """The backbone on ONNX Runtime for the CPU, or on PyTorch for a GPU; one to a process."""
+    with _loading:
+        return _load(checkpoint, device)
+
+
+@cache
+def _load(checkpoint: Checkpoint, device: str) -> Dinov2:
+    folder = checkpoint.locate()
+    weights = open_weights(folder)
+    if device == "cpu":
+        from coseg.backbone.onnx_network import OnnxNetwork
+
+        return Dinov2(OnnxNetwork(weights), weights)
+    from coseg.backbone.torch_network import TorchNetwork
+
+    return Dinov2(TorchNetwork(folder, device), weights)
+
+
+def open_weights(folder: Path) -> Callable[[str], Floats]:
+    """A function that reads a tensor by its name."""
+    try:
+        read: Callable[[str], Floats] = safe_open(folder / TENSORS, "numpy").get_tensor
+    except (SafetensorError, OSError) as error:
+        raise CosegError(
+            f"{folder / TENSORS} is damaged ({error}). Delete it, then run `coseg download`."
+        ) from error
+    return read

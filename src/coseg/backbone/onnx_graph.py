@@ -1,0 +1,116 @@
+"""DINOv2 as an ONNX graph with int8 matrix products, assembled from its weights."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from coseg.arrays import Array, Floats
+from coseg.backbone.layout import DEPTHS, EPSILON, HEAD_WIDTH
+
+CONTRIBUTED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
+
+
+def dinov2_graph(weights: Callable[[str], Floats]) -> bytes:
+    """A model from ``patches`` (1, n, 588) and ``positions`` (1, n, width) to states at `DEPTHS`."""
+    graph = _Graph()
+    projection = weights("embeddings.patch_embeddings.projection.weight")
+    width = len(projection)
+    patches = graph.add("MatMul", "patches", projection.transpose(2, 3, 1, 0).reshape(-1, width))
+    class_token = weights("embeddings.cls_token") + weights("embeddings.position_embeddings")[:, :1]
+    special = np.concatenate([class_token, weights("embeddings.register_tokens")], axis=1)
+    states = graph.add("Concat", special, graph.add("Add", patches, "positions"), axis=1)
+
+    outputs = []
+    for index in range(DEPTHS[-1]):
+        block = _Block(graph, weights, f"encoder.layer.{index}")
+        states = graph.add("Add", states, block.attention(states, width // HEAD_WIDTH))
+        states = graph.add("Add", states, block.perceptron(states))
+        if index + 1 in DEPTHS:
+            outputs.append(states)
+    return graph.serialise(["patches", "positions"], outputs)
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
+        """Append a node, and name its output. Further outputs are ``NAME.1``, ``NAME.2``..."""
+        name = f"{operator}{len(self._nodes)}"
+        outputs = [name, *(f"{name}.{k}" for k in range(1, attributes.get("num_outputs", 1)))]
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        domain = "com.microsoft" if operator in CONTRIBUTED else None
+        self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
+        return name
+
+    def int8_product(self, states: str, weight: Floats, *bias: Floats) -> str:
+        """``states @ weight.T``, with one scale for each output and one for all the states."""
+        scale = np.abs(weight).max(axis=1) / 127 + np.float32(1e-12)
+        whole = np.rint(weight / scale[:, None]).astype(np.int8).T
+        zero = np.zeros(len(scale), np.int8)
+        return self.add("DynamicQuantizeMatMul", states, whole, scale, zero, *bias)
+
+    def serialise(self, inputs: list[str], outputs: list[str]) -> bytes:
+        ends = (
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
+            for names in (inputs, outputs)
+        )
+        graph = helper.make_graph(self._nodes, "dinov2", next(ends), next(ends), self._constants)
+        operators = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(
+            helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString()
+        )
+
+    def _constant(self, array: Array) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(array, name))
+        return name
+
+
+class _Block:
+    def __init__(self, graph: _Graph, weights: Callable[[str], Floats], name: str) -> None:
+        self._graph, self._weights, self._name = graph, weights, name
+
+    def attention(self, states: str, heads: int) -> str:
+        layers = [f"attention.attention.{role}" for role in ("query", "key", "value")]
+        projected = self._normalised_product(states, "norm1", layers)
+        split = self._graph.add("Split", projected, axis=2, num_outputs=3)
+        mixed = self._graph.add(
+            "MultiHeadAttention", split, f"{split}.1", f"{split}.2", num_heads=heads
+        )
+        return self._graph.int8_product(mixed, *self._scaled("attention.output.dense", 1))
+
+    def perceptron(self, states: str) -> str:
+        add = self._graph.add
+        hidden = add("Gelu", self._normalised_product(states, "norm2", ["mlp.fc1"]))
+        # A few tokens are huge here and would take all 8 bits, so each is scaled by its own range.
+        # GELU is never below -0.17, so the maximum plus 0.2 bounds it.
+        bound = add("Add", add("ReduceMax", hidden, np.array([2])), np.array(0.2, np.float32))
+        weight, bias = self._scaled("mlp.fc2", 2)
+        product = self._graph.int8_product(add("Div", hidden, bound), weight)
+        return add("Add", add("Mul", product, bound), bias)
+
+    def _normalised_product(self, states: str, norm: str, layers: list[str]) -> str:
+        gain, shift = self._layer(norm)
+        weight, bias = (
+            np.concatenate(part) for part in zip(*map(self._layer, layers), strict=True)
+        )
+        # Each channel's range is shared evenly between states and weights, so that both round well
+        # (after SmoothQuant, Xiao et al., 2023, with the norm's gain standing in for calibration).
+        spread = np.sqrt(np.einsum("ij,ij->j", weight, weight) / np.float32(len(weight)))
+        moved = np.sqrt((np.abs(gain) + 1e-4) / (spread + 1e-5))
+        normalised = self._graph.add("LayerNormalization", states, gain / moved, epsilon=EPSILON)
+        return self._graph.int8_product(normalised, weight * moved, bias + weight @ shift)
+
+    def _scaled(self, layer: str, branch: int) -> tuple[Floats, Floats]:
+        """A layer with the layer scale that follows it folded in."""
+        scale = self._weights(f"{self._name}.layer_scale{branch}.lambda1")
+        weight, bias = self._layer(layer)
+        return weight * scale[:, None], bias * scale
+
+    def _layer(self, layer: str) -> tuple[Floats, Floats]:
+        name = f"{self._name}.{layer}"
+        return self._weights(f"{name}.weight"), self._weights(f"{name}.bias")

@@ -1,0 +1,71 @@
+"""Pretrained weights, at pinned revisions, from a local folder or the Hugging Face hub."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from coseg.errors import CosegError
+
+CONFIG, TENSORS = "config.json", "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    repository: str
+    revision: str
+
+    def __str__(self) -> str:
+        return f"{self.repository}@{self.revision[:8]}"
+
+    def locate(self) -> Path:
+        """The folder of its files. Only a first use without ``COSEG_WEIGHTS`` needs the network."""
+        if (folder := self._own_folder()) and not self._on_disk():
+            raise CosegError(
+                f"COSEG_WEIGHTS is set, but {folder} lacks {CONFIG} or {TENSORS}. "
+                "Fill it with `coseg download`, giving the same --quality, or unset COSEG_WEIGHTS."
+            )
+        return self.download()
+
+    def download(self) -> Path:
+        """Fetch the files unless they are there, into ``COSEG_WEIGHTS`` if that is set."""
+        from huggingface_hub import hf_hub_download
+
+        if folder := self._on_disk():
+            return folder
+        try:
+            for name in (CONFIG, TENSORS):
+                file = hf_hub_download(
+                    self.repository, name, revision=self.revision, local_dir=self._own_folder()
+                )
+        except Exception as error:  # The hub's client raises those of its HTTP library too.
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+            raise CosegError(
+                f"The weights of {self.repository} could not be downloaded from huggingface.co "
+                f"({cause}) Check the connection, or run `coseg download` on another machine with "
+                "COSEG_WEIGHTS set to a folder, copy that folder here, and set COSEG_WEIGHTS to it."
+            ) from error
+        return Path(file).parent
+
+    def _own_folder(self) -> Path | None:
+        root = os.environ.get("COSEG_WEIGHTS")
+        return Path(root).expanduser() / Path(self.repository).name if root else None
+
+    def _on_disk(self) -> Path | None:
+        folder = self._own_folder()
+        if folder is None:
+            from huggingface_hub import try_to_load_from_cache
+
+            cached = try_to_load_from_cache(self.repository, TENSORS, revision=self.revision)
+            folder = Path(cached).parent if isinstance(cached, str) else None
+        is_whole = folder and (folder / CONFIG).is_file() and (folder / TENSORS).is_file()
+        return folder if is_whole else None
+
+
+DINOV2 = {
+    "small": Checkpoint(
+        "facebook/dinov2-with-registers-small", "0d9846e56b43a21fa46d7f3f5070f0506a5795a9"
+    ),
+    "base": Checkpoint(
+        "facebook/dinov2-with-registers-base", "a1d738ccfa7ae170945f210395d99dde8adb1805"
+    ),
+}

@@ -1,0 +1,24 @@
+"""Likeness between tokens."""
+
+import numpy as np
+
+from coseg.arrays import Floats
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale the last axis to length 1. A zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    scaled: Floats = vectors / (lengths[..., None] + np.float32(1e-9))
+    return scaled
+
+
+def transitions(vectors: Floats, temperature: float) -> Floats:
+    """The steps of a random walk that prefers like vectors: ``(n, n)``, each row summing to 1.
+
+    Multiplying by it replaces each value with the mean over its look-alikes.
+    """
+    scaled = vectors * np.float32(temperature**-0.5)
+    weights: Floats = scaled @ scaled.T
+    np.exp(weights, out=weights)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights

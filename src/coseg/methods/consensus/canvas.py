@@ -1,0 +1,89 @@
+"""From scores on patches to a mask on pixels."""
+
+import cv2
+import numpy as np
+
+from coseg.arrays import Floats, Mask
+from coseg.methods.base import Hint
+from coseg.methods.consensus.features import Features
+from coseg.vision.graphcut import contrast_links, cut
+from coseg.vision.palette import blur_cells, count_colours, look_up
+from coseg.vision.resize import resize, resize_mask
+
+SCORE_WEIGHT = 14.0
+SURE_SCORE = 0.75
+"""Higher scores count no more, so that colour can still open a hole or trim a halo."""
+HOPELESS_SCORE = 0.15
+COLOUR_SPREAD = 8.0
+NEARBY_PATCHES = 2.0
+NEARBY_WEIGHT = 2.0
+HALO_SHARE = 0.3
+MOST_EVIDENCE = 2.5
+SMOOTHNESS = 1.15
+LINK_FLOOR = 0.05
+POINT_RADIUS = 0.3
+
+
+class Canvas:
+    """One photo at one resolution, ready to be cut many times.
+
+    Parameters
+    ----------
+    step
+        Use every `step`-th pixel of the features' image.
+    """
+
+    def __init__(self, features: Features, step: int = 1) -> None:
+        self._colours = np.ascontiguousarray(features.colours[::step, ::step])
+        self.size = self._colours.shape
+        self._table = (*features.grid, len(features.palette))
+        self._patch_side = float(np.sqrt(self._colours.size / features.salience.size))
+        self._links = contrast_links(resize(features.image, self.size), floor=LINK_FLOOR)
+        distances = np.square(features.palette[:, None] - features.palette).sum(axis=2)
+        self._likeness = np.exp(-np.minimum(distances / (2 * COLOUR_SPREAD**2), 30))
+        self.histograms = self._count(np.ones(self.size, bool))
+
+    def cut(self, scores: Floats, hint: Hint | None = None) -> Mask:
+        """The mask that best agrees with `scores` (1 on the object, 0 off it), colour and edges."""
+        if hint and hint.mask is not None:
+            return resize_mask(hint.mask, self.size)
+        grid = np.asarray(scores, np.float32).reshape(self._table[:2])
+        score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
+        preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5)
+        preference += self._colour_evidence(score > 0.5)
+
+        smoothness = SMOOTHNESS * self._patch_side
+        preference[(score < HOPELESS_SCORE) | (preference < -10)] = -np.inf
+        preference[preference > 10] = np.inf
+        if hint:
+            self._fix_points(preference, hint)
+        return cut(preference, self._links, smoothness)
+
+    def _count(self, counted: Mask) -> Floats:
+        return count_colours(self._colours, counted, self._table) @ self._likeness
+
+    def _colour_evidence(self, guess: Mask) -> Floats:
+        """How much likelier each pixel's colour is on the object than off it: overall, and nearby."""
+        on = self._count(guess)
+        off = np.maximum(self.histograms - on, 0)
+
+        # Patches beside an object resemble it, so the guess holds some background. Take that out.
+        all_on, all_off = (side.sum(axis=(0, 1)) / (side.sum() + 1e-6) for side in (on, off))
+        rare = 1e-3 / len(all_on)
+        overall = np.log((np.maximum(all_on - HALO_SHARE * all_off, 0) + rare) / (all_off + rare))
+
+        prior = 0.08 * self.histograms.mean()
+        near_on, near_off = (blur_cells(side, NEARBY_PATCHES) + prior for side in (on, off))
+        balance = near_off.sum(axis=2, keepdims=True) / near_on.sum(axis=2, keepdims=True)
+        nearby = np.log(near_on / near_off * balance)
+
+        table = NEARBY_WEIGHT * nearby.clip(-MOST_EVIDENCE, MOST_EVIDENCE)
+        table += overall.clip(-MOST_EVIDENCE, MOST_EVIDENCE)
+        return look_up(self._colours, table)
+
+    def _fix_points(self, preference: Floats, hint: Hint) -> None:
+        height, width = self.size
+        radius = round(POINT_RADIUS * self._patch_side)
+        for points, value in ((hint.include, np.inf), (hint.exclude, -np.inf)):
+            for x, y in points:
+                cv2.circle(preference, (int(x * width), int(y * height)), radius, (value,), -1)

@@ -1,0 +1,94 @@
+"""What is kept of one photo."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from coseg.arrays import Array, Floats, Integers, Mask, Picture, Size
+from coseg.backbone.dinov2 import Tokens
+from coseg.methods.consensus.affinity import transitions, unit
+from coseg.vision.palette import learn_palette, palette_indices
+from coseg.vision.resize import resize, size_with_area
+
+PIXELS_PER_PATCH = 100
+COLOURS = 64
+CHROMA_GAIN = 1.5
+MEANING_TEMPERATURE = 0.1
+WALK_STEPS = 2**6
+
+
+@dataclass(frozen=True)
+class Features:
+    """One photo as a grid of patches, and as a small picture to cut.
+
+    Attributes
+    ----------
+    meaning, look : (rows, columns, width) float16
+        Unit tokens of the backbone's last block and of a middle one.
+    salience : (rows, columns) float32
+        How much each patch stands out in this photo alone; about 1 at the most.
+    image : (height, width, 3) uint8
+        CIELAB with more weight on chroma, which shadows change less.
+    palette : (colours, 3) float32
+    colours : (height, width) uint8
+        Each pixel's place in the palette.
+    """
+
+    meaning: Floats
+    look: Floats
+    salience: Floats
+    image: Array
+    palette: Floats
+    colours: Integers
+
+    @property
+    def grid(self) -> Size:
+        rows, columns = self.salience.shape
+        return rows, columns
+
+
+def describe_photo(picture: Picture, tokens: Tokens) -> Features:
+    rows, columns, _ = tokens.last.shape
+    size = size_with_area(picture.shape, rows * columns * PIXELS_PER_PATCH)
+    lab = cv2.cvtColor(resize(picture, size), cv2.COLOR_RGB2Lab)
+    gains = np.array([1, CHROMA_GAIN, CHROMA_GAIN])
+    stretch = ((np.arange(256)[:, None, None] - 128) * gains + 128).clip(0, 255).astype(np.uint8)
+    image = cv2.LUT(lab, stretch)
+    palette = learn_palette(image[::2, ::2], COLOURS)
+    meaning = unit(tokens.last)
+    return Features(
+        meaning=meaning.astype(np.float16),
+        look=unit(tokens.middle).astype(np.float16),
+        salience=salience(meaning, tokens.attention),
+        image=image,
+        palette=palette,
+        colours=palette_indices(image, palette),
+    )
+
+
+def salience(meaning: Floats, attention: Floats) -> Floats:
+    """What the network attends to, times how far that is from the frame among like patches.
+
+    Attention alone also favours striking scenery. Scenery reaches the frame, so a random walk
+    between like patches leaves it in few steps, and lingers in an object.
+    """
+    grid = meaning.shape[:2]
+    steps = transitions(meaning.reshape(-1, meaning.shape[2]), MEANING_TEMPERATURE)
+    shares = np.exp(attention - attention.max(axis=(1, 2), keepdims=True))
+    shares /= shares.sum(axis=(1, 2), keepdims=True)
+    attended = steps @ np.sqrt(shares.mean(axis=0)).ravel()
+
+    inside = ~frame(grid).ravel()
+    lingering = np.ones(len(steps), np.float32)
+    for _ in range(WALK_STEPS):
+        lingering = 1 + inside * (steps @ lingering)
+    product = attended * lingering
+    return np.asarray(product / np.quantile(product, 0.98), np.float32).reshape(grid)
+
+
+def frame(grid: tuple[int, ...]) -> Mask:
+    """The outermost patches."""
+    ring = np.ones(grid, bool)
+    ring[1:-1, 1:-1] = False
+    return ring

@@ -1,0 +1,48 @@
+"""One photo, unpacked for scoring."""
+
+import numpy as np
+
+from coseg.arrays import Floats
+from coseg.methods.base import Hint
+from coseg.methods.consensus.affinity import transitions, unit
+from coseg.methods.consensus.canvas import Canvas
+from coseg.methods.consensus.features import MEANING_TEMPERATURE, Features
+
+LOOK_WEIGHT = 0.7
+BIAS = 3.0
+"""A constant input that is large enough for the ridge penalty to leave the intercept free."""
+LOOK_TEMPERATURE = 0.15
+LOOK_SMOOTHING, MEANING_SMOOTHING = 0.6, 0.3
+COARSE_STEP = 2
+FULL_PEAK, MOST_GAIN = 0.8, 2.0
+
+
+class View:
+    """A photo's patches as rows, with the likeness between them, and its hint if it has one."""
+
+    def __init__(self, features: Features, hint: Hint | None = None) -> None:
+        self.features, self.hint, self.grid = features, hint, features.grid
+        count, width = features.salience.size, features.meaning.shape[2]
+        self.inputs = np.full((count, 2 * width + 1), BIAS, np.float32)
+        self.meaning, look = self.inputs[:, :width], self.inputs[:, width:-1]
+        self.meaning[:] = features.meaning.reshape(count, width)
+        look[:] = features.look.reshape(count, width)
+        self.coarse = Canvas(features, COARSE_STEP)
+
+        colour = unit(np.sqrt(self.coarse.histograms.reshape(count, -1)))
+        appearance = np.hstack([unit(look - look.mean(axis=0)), colour])
+        self.by_look = transitions(appearance, LOOK_TEMPERATURE)
+        self.by_meaning = transitions(self.meaning, MEANING_TEMPERATURE)
+        look *= LOOK_WEIGHT
+
+    def settle(self, scores: Floats) -> Floats:
+        """Fit the group's scores to this photo.
+
+        Like patches share their scores, which keeps an object whole and pulls down the halo around
+        it. An object that is unusual for the group scores low all over, so it is raised.
+        """
+        scores = scores + LOOK_SMOOTHING * (self.by_look @ scores - scores)
+        scores = scores + MEANING_SMOOTHING * (self.by_meaning @ scores - scores)
+        peak = np.sort(scores)[-4:][0]
+        gain: float = FULL_PEAK / np.clip(peak, FULL_PEAK / MOST_GAIN, FULL_PEAK)
+        return scores * gain
