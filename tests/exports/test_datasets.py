@@ -68,9 +68,9 @@ def test_coco(tmp_path, polygons, split):
     }
     run = finished_run(tmp_path, masks, orientation=6)
     export(run, tmp_path / "x", to="coco", polygons=polygons, split=split, include_absent=True)
-    coco = COCO(tmp_path / "x/annotations.json")
+    coco = COCO(tmp_path / "x/annotations/instances_default.json")
     for image, photo, regions in zip(coco.imgs.values(), run, (3, 3, 2, 0), strict=True):
-        copy = pixels(tmp_path / "x/images" / image["file_name"])
+        copy = pixels(tmp_path / "x/images/default" / image["file_name"])
         assert difference(copy, decode(photo.source).picture) < 2
         annotations = coco.imgToAnns[image["id"]]
         assert len(annotations) == (regions if split else min(regions, 1))
@@ -155,5 +155,8 @@ def test_names_that_a_list_cannot_hold(tmp_path, name):
         with pytest.raises(CosegError, match="cannot hold these names"):
             export(run, tmp_path / to, to=to)
     export(run, tmp_path / "coco", to="coco")
-    assert COCO(tmp_path / "coco/annotations.json").imgs[1]["file_name"] == name
-    assert files(tmp_path / "coco") == {"annotations.json", f"images/{name}"}
+    assert COCO(tmp_path / "coco/annotations/instances_default.json").imgs[1]["file_name"] == name
+    assert files(tmp_path / "coco") == {
+        "annotations/instances_default.json",
+        f"images/default/{name}",
+    }

@@ -17,17 +17,17 @@ from coseg.results import Result
 
 
 class Coco(Dataset):
-    """``annotations.json``, and the photos that it names in ``images/``."""
+    """The annotations and the photos that they name, in the layout that CVAT exchanges."""
 
     takes = Dataset.takes | {"polygons"}
-    index_names = ("annotations.json",)
+    index_names = ("annotations/instances_default.json",)
 
     def __init__(self, name: str, photos: Sequence[Result], options: Options) -> None:
         super().__init__(name, photos, options)
         self._shapes: dict[str, list[dict[str, Any]]] = {}
 
     def names(self, photo: Result) -> list[str]:
-        return [f"images/{self.copy_name(photo)}"]
+        return [f"images/default/{self.copy_name(photo)}"]
 
     def convert(self, photo: Result) -> list[bytes]:
         shapes = [shape(mask, polygons=self.options.polygons) for mask in self.objects(photo)]

@@ -1,10 +1,13 @@
 """The names of masks."""
 
+import hashlib
 import posixpath
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+
+_MAX_BYTES = 255
 
 
 def fold(name: str) -> str:
@@ -48,4 +51,14 @@ def mask_names(paths: Sequence[str]) -> list[str]:
             number += 1
             names[index] = f"{paths[index]}.{number}.png"
         taken.add(fold(names[index]))
-    return names
+    return [_shortened(name) for name in names]
+
+
+def _shortened(name: str) -> str:
+    """A name that is too long for file systems ends in a hash instead."""
+    folder, file = posixpath.split(name)
+    whole = file.encode(errors="surrogatepass")
+    if len(whole) <= _MAX_BYTES:
+        return name
+    start = whole[:200].decode(errors="ignore")
+    return posixpath.join(folder, f"{start}~{hashlib.sha256(whole).hexdigest()[:16]}.png")
