@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from coseg.arrays import Mask
 from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.photos.decode import read_mask
 from coseg.photos.find import find_photos
@@ -86,9 +87,10 @@ def evaluate(
     by_stem |= {result.path: result for result in results}
     matches = [by_stem.get(_without_extension(name)) for name in names]
     if not any(matches):
+        first = results[0].path
         raise CosegError(
             f"No file in {truth} is named like a photo. "
-            f"The true mask of {results[0].path} would be {_without_extension(results[0].path)}.png."
+            f"The true mask of {first} would be {_without_extension(first)}.png."
         )
     with local_workers() as workers:
         scores = list(workers.map(_score, matches, found.photos))
@@ -114,6 +116,10 @@ def evaluate(
     )
 
 
+def score_mask(mask: Mask, truth: Mask) -> Scores:
+    return Scores(jaccard(mask, truth), pixel_accuracy(mask, truth), boundary_f(mask, truth))
+
+
 def _without_extension(path: str) -> str:
     return PurePosixPath(path).with_suffix("").as_posix()
 
@@ -137,4 +143,4 @@ def _score(result: Result | None, file: Path) -> Scores:
                 f"{result.path}, {width}x{height} when upright. Is it turned or cropped?"
             )
         mask = resize_mask(result.mask, truth.shape)
-    return Scores(jaccard(mask, truth), pixel_accuracy(mask, truth), boundary_f(mask, truth))
+    return score_mask(mask, truth)
