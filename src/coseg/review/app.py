@@ -1,7 +1,6 @@
 """The page and its requests. A photo is addressed by its position, so no request names a file."""
 
 import secrets
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +12,16 @@ from coseg.review.guard import guard
 from coseg.review.session import Answer, Session
 
 PATIENCE_SECONDS = 20
-SCRIPTS = sorted(file.name for file in (Path(__file__).parent / "static").glob("*.js"))
+
+_HERE = Path(__file__).parent
+_STATIC = {file.name: file for file in (*_HERE.glob("static/*"), _HERE.parent / "report/theme.css")}
+# Windows takes these from its registry, where a wrong one would keep the scripts from running.
+_TYPES = {".css": "text/css", ".js": "text/javascript"}
 
 
 def create_app(session: Session, token: str) -> Flask:
     """An application that answers only requests with `token` in their query."""
-    app = Flask(__name__, template_folder=".")
+    app = Flask(__name__, template_folder=".", static_folder=None)
     guard(app, token)
     board = session.board
 
@@ -32,7 +35,7 @@ def create_app(session: Session, token: str) -> Flask:
             doubtful=DOUBTFUL,
             nonce=nonce,
             # Lets one script import another by its plain name, though each needs the token.
-            imports={f"/static/{name}": url_for("static", filename=name) for name in SCRIPTS},
+            imports={f"/static/{name}": url_for("static", filename=name) for name in _STATIC},
         )
         response = make_response(html.encode(errors="replace"))
         response.content_security_policy.update(
@@ -45,9 +48,10 @@ def create_app(session: Session, token: str) -> Flask:
         )
         return response
 
-    @app.get("/theme.css")
-    def theme() -> Response:
-        return Response((files("coseg.report") / "theme.css").read_bytes(), mimetype="text/css")
+    @app.get("/static/<filename>")
+    def static(filename: str) -> Response:
+        file = _STATIC.get(filename) or abort(404)
+        return Response(file.read_bytes(), mimetype=_TYPES.get(file.suffix))
 
     @app.get("/state")
     def state() -> dict[str, Any]:

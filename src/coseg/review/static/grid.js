@@ -50,9 +50,14 @@ export class Grid {
     this.#arrange();
   }
 
-  /** Redraws photos where they are: tiles that moved under the pointer would cause wrong clicks. */
+  /** Redraws photos in place, and adds those that now match. Tiles never move under the pointer. */
   update(photos) {
-    for (const photo of photos) if (this.#tiles.has(photo.id)) this.#draw(photo);
+    const listed = new Set(this.#order);
+    for (const photo of photos) {
+      if (this.#tiles.has(photo.id)) this.#draw(photo);
+      else if (!listed.has(photo.id) && this.#matches(photo)) this.#order.push(photo.id);
+    }
+    if (this.#tiles.size === listed.size) this.#extend(listed.size + BATCH);
     this.#count();
   }
 
@@ -85,24 +90,23 @@ export class Grid {
     select.dispatchEvent(new Event("change"));
   }
 
-  #inGroup() {
-    return this.#photos.filter((photo) => !group.value || photo.group === group.value);
+  #matches(photo, status = filter.value) {
+    return (!group.value || photo.group === group.value) && FILTERS[status](photo);
   }
 
   #arrange() {
     const rank = (photo) => (photo.status === "failed" ? 2 : photo.confidence);
-    const shown = this.#inGroup().filter(FILTERS[filter.value]);
+    const shown = this.#photos.filter((photo) => this.#matches(photo));
     this.#order = shown.sort((one, other) => rank(one) - rank(other)).map((photo) => photo.id);
     this.#tiles.clear();
     grid.replaceChildren();
     grid.parentElement.scrollTop = 0;
-    end.textContent = shown.length ? "" : "No photo matches these filters.";
     this.#extend(BATCH);
     this.#count();
   }
 
   #extend(count) {
-    const added = this.#order.slice(this.#tiles.size, Math.max(count, 0));
+    const added = this.#order.slice(this.#tiles.size, count);
     for (const id of added) {
       const tile = template.content.firstElementChild.cloneNode(true);
       tile.dataset.id = id;
@@ -118,9 +122,10 @@ export class Grid {
   }
 
   #count() {
-    const photos = this.#inGroup();
+    end.textContent = this.#order.length ? "" : "No photo matches these filters.";
     for (const option of filter.options) {
-      const text = `${option.value} (${photos.filter(FILTERS[option.value]).length})`;
+      const count = this.#photos.filter((photo) => this.#matches(photo, option.value)).length;
+      const text = `${option.value} (${count})`;
       if (option.text !== text) option.text = text;
     }
   }

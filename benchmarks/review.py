@@ -1,0 +1,121 @@
+"""How long the review page waits: ``python -m benchmarks.review PHOTOS``.
+
+The photos form one group. Each time runs from a request to the last byte of its answer.
+"""
+
+import argparse
+import json
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+import coseg
+from coseg.photos.decode import decode
+from coseg.photos.find import find_photos
+from coseg.review.server import serve
+from coseg.vision.resize import resize, size_with_area
+
+SCREENFUL = 30
+
+
+class Page:
+    """Makes the requests that the page makes."""
+
+    def __init__(self, address: str) -> None:
+        self.root, self.token = address.split("/?")
+        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        self.photos: dict[int, dict] = {}
+        self.status = {"revision": -1}
+
+    def ask(self, path: str, query: str = "", *, post: bool = False) -> bytes:
+        url = f"{self.root}{path}?{self.token}&{query}"
+        with self.opener.open(url, b"" if post else None) as response:
+            return response.read()
+
+    def follow(self, shown: list[int]) -> None:
+        """Take news, and the new previews of the photos on screen, until the server is idle."""
+        while True:
+            news = json.loads(self.ask("/state", f"since={self.status['revision']}"))
+            self.status = news["status"]
+            for photo in news["photos"]:
+                before, self.photos[photo["id"]] = self.photos.get(photo["id"]), photo
+                if photo["id"] in shown and before["preview"] != photo["preview"]:
+                    self.ask(f"/photos/{photo['id']}/preview")
+            if self.status["error"]:
+                raise SystemExit(self.status["error"])
+            if not self.status["updating"] and self.status["saving"] is None:
+                return
+            time.sleep(0.06)
+
+
+def prepare(photos: Path, folder: Path, megapixels: float | None, count: int | None) -> None:
+    """Write the photos at the size asked for, and repeat them up to `count`."""
+    files = find_photos([photos]).photos[:count]
+    for number, file in enumerate(files):
+        picture = decode(file).picture
+        if megapixels:
+            picture = resize(picture, size_with_area(picture.shape, round(megapixels * 1e6)))
+        Image.fromarray(picture).save(folder / f"{number}.jpg", quality=90)
+    for number in range(len(files), count or 0):
+        (folder / f"{number}.jpg").hardlink_to(folder / f"{number % len(files)}.jpg")
+
+
+def measure(out: Path, clicks: int) -> dict[str, list[float]]:
+    """Click inside the masks of the first photos, saying "not the object", so that much changes."""
+    times: dict[str, list[float]] = {}
+
+    def note(name: str, since: float) -> None:
+        times.setdefault(name, []).append(time.perf_counter() - since)
+
+    started = time.perf_counter()
+    with serve(out) as (address, session):
+        page, results = Page(address), session.board.results
+        page.follow([])
+        note("start, and list the photos", started)
+        while not session.board.fits:
+            time.sleep(0.01)
+        note("start, and be ready for a click", started)
+        shown = sorted(page.photos, key=lambda index: results[index].confidence)[:SCREENFUL]
+        for index in [each for each in shown if results[each].status == "found"][:clicks]:
+            inside = np.argwhere(results[index].mask)
+            y, x = inside[len(inside) // 4]
+            started = time.perf_counter()
+            page.ask(f"/photos/{index}/original")
+            page.ask(f"/photos/{index}/outline")
+            note("open a photo", started)
+            time.sleep(0.5)  # To aim.
+            started = time.perf_counter()
+            page.ask(f"/photos/{index}/exclude/{x}/{y}", post=True)
+            note("click, until its photo is updated", started)
+            page.follow(shown)
+            note("click, until the group is updated", started)
+        started = time.perf_counter()
+        page.ask("/save", post=True)
+        page.follow([])
+        note("save", started)
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("--megapixels", type=float, help="resize the photos to this")
+    parser.add_argument("--count", type=int, help="take this many photos, repeating if need be")
+    parser.add_argument("--clicks", type=int, default=5)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        photos, out = Path(temporary, "photos"), Path(temporary, "out")
+        photos.mkdir()
+        prepare(options.photos, photos, options.megapixels, options.count)
+        print(coseg.segment(photos, out=out).summary())
+        for name, seconds in measure(out, options.clicks).items():
+            print(f"{name:<36} median {median(seconds):6.3f} s, longest {max(seconds):6.3f} s")
+
+
+if __name__ == "__main__":
+    main()

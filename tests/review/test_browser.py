@@ -1,0 +1,206 @@
+"""The page in a real browser, with the default method."""
+
+import shutil
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import coseg
+from coseg.corrections import load_corrections
+from coseg.results import Results
+from coseg.review.server import serve
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+expect.set_options(timeout=20_000)
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+MARKUP = "<img src=x onerror=alert(1)>&amp;"
+WIDTH, HEIGHT = 320, 240
+BALL, BOX = (95, 120), (225, 120)
+
+
+def draw_photo(number):
+    """A striped ball beside a chequered box, each a little off its place, on a soft background."""
+    random = np.random.default_rng(number)
+    wash = Image.fromarray(random.integers(120, 190, (3, 4, 3), np.uint8))
+    photo = wash.resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC)
+    draw = ImageDraw.Draw(photo)
+    x, y = BALL + random.integers(-10, 10, 2)
+    for radius in range(48, 0, -8):
+        draw.circle((x, y), radius, "#d22" if radius % 16 == 0 else "#fc3")
+    x, y = BOX + random.integers(-10, 10, 2) - 42
+    for row, column in np.ndindex(6, 6):
+        left, top = x + 14 * column, y + 14 * row
+        draw.rectangle((left, top, left + 14, top + 14), "#14c" if (row + column) % 2 else "#eef")
+    return photo
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def segmented(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("browser")
+    (folder / "photos").mkdir()
+    for number in range(5):
+        draw_photo(number).save(folder / "photos" / f"{number}.png")
+    coseg.segment(folder / "photos", out=folder / "out", quality="fast")
+    return folder / "out"
+
+
+@pytest.fixture
+def visit(browser, out):
+    """Opens the review of `out`. The page must raise no error, and ask no other server."""
+    faults = []
+    with ExitStack() as stack:
+
+        def open_page():
+            address, _ = stack.enter_context(serve(out))
+            page = stack.enter_context(browser.new_page())
+            own = address.partition("?")[0]
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
+            page.on("request", lambda each: each.url.startswith(own) or faults.append(each))
+            page.goto(address)
+            expect(page.locator(".tile").first).to_be_visible()
+            return page
+
+        yield open_page
+    assert faults == []
+
+
+def tile(page, index):
+    return page.locator(f'.tile[data-id="{index}"]')
+
+
+def open_photo(page, index):
+    tile(page, index).click()
+    expect(page.locator("#sheet")).to_be_visible()
+
+
+def click(page, point, **options):
+    box = page.locator("#sheet").bounding_box()
+    scale = box["width"] / WIDTH
+    page.locator("#sheet").click(position={"x": point[0] * scale, "y": point[1] * scale}, **options)
+
+
+def expect_mask(page, point, covered):
+    page.wait_for_function(
+        """([x, y, covered]) => !document.getElementById("sheet").hidden &&
+        document.getElementById("edge").isPointInFill(new DOMPoint(x, y)) === covered""",
+        arg=[*point, covered],
+    )
+
+
+def test_a_click_changes_another_photo_through_undo_reload_and_save(segmented, out, visit):
+    shutil.copytree(segmented, out)
+    assert Results.load(out)[3].mask[BOX[::-1]]
+    page = visit()
+    open_photo(page, 0)
+    click(page, BOX, button="right")
+    expect_mask(page, BOX, False)
+    expect(tile(page, 3)).to_contain_text("Changed")
+    open_photo(page, 3)
+    expect_mask(page, BOX, False)
+    expect_mask(page, BALL, True)
+
+    page.keyboard.press("z")
+    expect(page.locator("#name")).to_have_text("0.png")
+    expect_mask(page, BOX, True)
+    expect(tile(page, 3)).not_to_contain_text("Changed")
+    page.keyboard.press("y")
+    expect_mask(page, BOX, False)
+
+    page.reload()
+    expect(page.locator("#points .exclude")).to_have_count(1)
+    expect(tile(page, 3)).to_contain_text("Changed")
+
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_have_text("Saved")
+    mask = Results.load(out)[3].mask
+    assert (mask[BALL[::-1]], mask[BOX[::-1]]) == (True, False)
+
+
+def test_keys_alone_mark_aim_and_filter(run, out, visit):
+    run()
+    page = visit()
+    for key in ("ArrowRight", "ArrowRight", "a", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(tile(page, 1)).to_contain_text("Absent")
+    expect(page.locator("#name")).to_have_text("a/2.png")
+    expect(page.locator("#sheet")).to_be_visible()
+    for key in ("3", "+", *["Shift+ArrowLeft"] * 3, "i"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("button", name="Cut-out")).to_have_attribute("aria-pressed", "true")
+    expect(tile(page, 2)).to_contain_text("Clicked")
+    [(x, y)] = list(load_corrections(out).values())[1].include
+    assert (70 < x < 80, y) == (True, 60)
+
+    for key, count in (("Escape", 7), ("g", 5), ("f", 2), ("f", 2), ("f", 3), ("g", 2)):
+        page.keyboard.press(key)
+        expect(page.locator(".tile")).to_have_count(count)
+
+
+def test_a_click_lands_on_its_pixel_after_zooming_and_a_drag_is_no_click(run, out, visit):
+    run()
+    page = visit()
+    open_photo(page, 0)
+    fitted = page.locator("#sheet").bounding_box()
+    x, y = fitted["x"] + fitted["width"] * 100.5 / 160, fitted["y"] + fitted["height"] * 50.5 / 120
+    page.mouse.move(x, y)
+    for _ in range(3):
+        page.keyboard.press("+")
+    assert page.locator("#sheet").bounding_box()["width"] > 3 * fitted["width"]
+    page.mouse.down()
+    page.mouse.move(x - 60, y + 40, steps=3)
+    page.mouse.up()
+    page.keyboard.down("Shift")
+    page.mouse.click(x - 60, y + 40)
+    expect(tile(page, 0)).to_contain_text("Clicked")
+    [marks] = load_corrections(out).values()
+    assert (marks.include, marks.exclude) == ((), ((100, 50),))
+
+
+def test_a_name_that_holds_html_stays_text(photos, run, out, visit):
+    try:
+        (photos / "b").rename(photos / MARKUP)
+    except OSError:
+        pytest.skip("this file system has no such names")
+    (photos / MARKUP / "5.png").rename(photos / MARKUP / f"{MARKUP}.png")
+    run()
+    name = f"{MARKUP}/{MARKUP}.png"
+    page = visit()
+    page.locator(".tile", has_text=name).click()
+    expect(page.locator("#name")).to_have_text(name)
+    expect(page.locator("#group option").nth(1)).to_have_text(MARKUP)
+    expect(page.locator('img[src="x"]')).to_have_count(0)
+
+    report = page.context.browser.new_page()
+    report.goto((out / "report.html").as_uri())
+    preview = report.locator(".tile", has_text=name).locator("img")
+    expect(preview).to_have_js_property("naturalWidth", 160)
+    expect(report.locator('img[src="x"]')).to_have_count(0)
+    report.close()
+
+
+def test_a_moved_photo_says_so(photos, run, visit):
+    run()
+    (photos / "a/1.png").unlink()
+    page = visit()
+    tile(page, 1).click()
+    expect(page.locator("#fault")).to_contain_text("1.png has moved")
+
+
+def test_the_page_is_refused_without_its_token_even_after_a_visit(run, visit):
+    run()
+    page = visit()
+    assert page.goto(page.url.partition("?")[0]).status == 403
+    expect(page.locator(".tile")).to_have_count(0)
