@@ -32,6 +32,12 @@ def dinov2_graph(weights: Callable[[str], Floats]) -> bytes:
     return graph.serialise(["patches", "positions"], outputs)
 
 
+def product_graph(weight: Floats) -> bytes:
+    """A model of one of the network's int8 products, of ``states`` and `weight`."""
+    graph = _Graph()
+    return graph.serialise(["states"], [graph.int8_product("states", weight)])
+
+
 class _Graph:
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
