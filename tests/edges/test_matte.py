@@ -52,3 +52,14 @@ def test_any_mask_keeps_its_opaque_pixels(mask):
     colours, alpha = matte(picture, mask)
     assert (alpha[mask] == 255).any()
     assert np.array_equal(colours[alpha == 255], picture[alpha == 255])
+
+
+def test_the_band_widens_for_a_blurred_edge():
+    mask = np.zeros((1000, 1000), bool)
+    mask[:, :500] = True
+    widths = []
+    for blur in (0.7, 8):
+        alpha = matte(composite(mask, blur)[0], mask)[1][500]
+        widths.append(((alpha > 0) & (alpha < 255)).sum())
+    assert widths[0] <= 4
+    assert widths[1] >= 18  # Unwidened, the whole band has 12 pixels.

@@ -13,7 +13,7 @@ from coseg.vision.kernel import kernel
 
 RIDGE = 0.2  # Levin's epsilon, for colours from 0 to 255: 3e-6 for colours from 0 to 1.
 _SLOPE_RIDGE = 200.0
-_TOLERANCE = 4e-4
+_TOLERANCE = 1e-4
 _MAX_STEPS = 200
 
 

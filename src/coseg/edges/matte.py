@@ -16,9 +16,11 @@ from coseg.vision.boxes import padded_box
 from coseg.vision.kernel import kernel
 from coseg.vision.resize import coverage, resize
 
-_WORKING_PIXELS = 1_500_000
-_REACH = 0.005  # The band's half width, over the side of a square as large as the photo.
+_WORKING_PIXELS = 1_000_000
+_REACH = 0.006  # The band's half width, over the side of a square as large as the photo.
 _MIN_REACH = 3
+_WIDEST = 3  # Where the edge is soft, the band is up to this many times as wide.
+_NOISE = 4  # Grey levels. Contrast this faint does not make an edge soft.
 _TRUST = 0.1  # The mask's weight at the band's border, against the photo's colours.
 _TRUST_AT_OUTLINE = 0.002
 _HAZE = 0.04  # Closed-form alpha only approaches 0 and 1. This much of either end is cut off.
@@ -62,7 +64,7 @@ def matte(picture: Picture, mask: Mask) -> tuple[Picture, Array]:
         return colours, alpha
     scale = min(1, math.sqrt(_WORKING_PIXELS / mask.size))
     reach = max(_MIN_REACH, round(_REACH * scale * math.sqrt(mask.size)))
-    box = padded_box(mask, math.ceil(3 * reach / scale))
+    box = padded_box(mask, math.ceil((_WIDEST + 2) * reach / scale))
     size = tuple(math.ceil(side * scale) for side in mask[box].shape)
     small = resize(picture[box], size)
     soft, band = _soften(small, coverage(mask[box], size), reach)
@@ -75,26 +77,45 @@ def matte(picture: Picture, mask: Mask) -> tuple[Picture, Array]:
 
 def _soften(picture: Picture, covered: Floats, reach: int) -> tuple[Floats, Mask]:
     """Alpha on the working copy, and the band in which it was free to leave the mask."""
-    inside = covered > 0.5
-    depth = _depth(inside, reach) + _depth(~inside, reach)
-    band = depth < 1
+    inside, widening = covered > 0.5, _softness(picture, 2 * reach)
+    depth = _depth(inside, reach, widening) + _depth(~inside, reach, widening)
+    band = depth < 0.99
     if not band.any():
         return covered, band
-    weights = _TRUST * depth[band] ** 2 + _TRUST_AT_OUTLINE
+    weights = (_TRUST * depth[band] ** 2 + _TRUST_AT_OUTLINE) / widening[band] ** 4
     alpha = solve_alpha(picture, covered, band, weights)
     alpha[band] = ((alpha[band] - _HAZE) / (1 - 2 * _HAZE)).clip(0, 1)
     return alpha, band
 
 
-def _depth(region: Mask, reach: int) -> Floats:
-    """The distance into a region: 1 at `reach`, or at the spine of a part too thin for that.
+def _softness(picture: Picture, radius: int) -> Floats:
+    """From 1 near a crisp edge, where one step spans the contrast, to `_WIDEST` in fur and blur.
+
+    A wide band catches fur, but along a crisp edge it would catch the background's texture.
+    """
+    window, neighbours = _square(radius), _square(1)
+    contrast = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, window)
+    step = cv2.dilate(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, neighbours), window)
+    contrast, step = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (contrast, step))
+    ratio = np.divide(contrast, step + np.float32(_NOISE), dtype=np.float32)
+    softness: Array = cv2.blur((2 * ratio - 2).clip(1, _WIDEST), window.shape)
+    return softness
+
+
+def _depth(region: Mask, reach: int, widening: Floats) -> Floats:
+    """The distance into a region: 1 at the widened `reach`, or at the spine of a thinner part.
 
     So thin parts and narrow gaps keep a core that matting cannot wear away.
     """
     distance = cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    steps = cv2.convertScaleAbs(np.minimum(distance, reach), alpha=8)
-    deepest = cv2.dilate(steps, np.ones((2 * reach + 1,) * 2, np.uint8))
-    return np.divide(steps, np.maximum(deepest, 1), dtype=np.float32)
+    near, far = (cv2.dilate(distance, _square(radius)) for radius in (reach, _WIDEST * reach))
+    deepest = near + (far - near) * (widening - 1) / (_WIDEST - 1)
+    depth: Array = distance / np.minimum(deepest, reach * widening).clip(min=1)
+    return depth
+
+
+def _square(radius: int) -> Array:
+    return np.ones((2 * radius + 1, 2 * radius + 1), np.uint8)
 
 
 def _nearby_colours(picture: Picture, share: Floats, reach: int) -> Floats:
@@ -103,7 +124,7 @@ def _nearby_colours(picture: Picture, share: Floats, reach: int) -> Floats:
     size = tuple(math.ceil(side / step) for side in share.shape)
     purity = cv2.pow(resize(share, size), 16)[..., None] + np.float32(1e-6)
     sums: Array = cv2.GaussianBlur(
-        np.dstack([resize(picture, size) * purity, purity]), (0, 0), 0.6 * reach / step
+        np.dstack([resize(picture, size) * purity, purity]), (0, 0), reach / step
     )
     return sums[..., :3] / sums[..., 3:]
 
