@@ -80,7 +80,7 @@ def boundary_strength(picture: Picture) -> Floats:
 
 
 @kernel
-def _add_contrast(strength: Floats, side: Floats, offset: int, weight: float) -> None:
+def _add_contrast(strength: Floats, side: Floats, offset: int, weight: np.float32) -> None:
     _, height, width = strength.shape
     margin = (side.shape[0] - height) // 2
     for orientation in range(4):

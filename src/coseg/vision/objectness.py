@@ -116,7 +116,7 @@ def _area(windows: Integers) -> Integers:
 
 
 def _in_pixels(windows: Integers, size: tuple[int, ...]) -> Integers:
-    return -(-windows * np.array(size[:2] * 2) // CELLS)
+    return np.asarray(np.ceil(windows * np.array(size[:2] * 2) / CELLS), int)
 
 
 def _integral(cells: Floats) -> Floats:

@@ -25,7 +25,8 @@ def saliency_cut(picture: Picture, saliency: Floats) -> Mask:
     lab = cv2.cvtColor(picture, cv2.COLOR_RGB2Lab)
     links = contrast_links(lab)
     mask, possible = saliency > SURE_OBJECT, saliency >= SURE_BACKGROUND
-    sure, weights = mask, saliency * possible
+    sure = mask
+    weights: Array = saliency * possible
     for cuts in (FIRST_CUTS, *[1] * (ROUNDS - 1)):
         for _ in range(cuts):
             preference = np.where(sure, np.float32(np.inf), np.float32(-np.inf))

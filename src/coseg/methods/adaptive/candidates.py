@@ -21,7 +21,7 @@ def propose(
     atoms : (height, width) labels
         The pieces of which all regions are made.
     segment : (atoms,) bool
-        The initial segment, which is always the first candidate.
+        The initial segment, which is always the first candidate. The rest of the picture is next.
     saliency : (atoms,) floats
     levels : (levels, atoms) labels
         The hierarchy, from fine to coarse.
@@ -47,7 +47,9 @@ def propose(
 
     regions = np.vstack([*salient, *enclosed, *framed, parts])
     share = regions @ sizes / atoms.size
-    regions = np.vstack([segment, regions[(share >= SMALLEST) & (share <= LARGEST)]])
+    # Even in the plainest photo, learning needs a rival to compare the segment with.
+    given = [segment, ~segment] if segment.any() else [segment]
+    regions = np.vstack([*given, regions[(share >= SMALLEST) & (share <= LARGEST)]])
     alike = overlaps(regions, sizes) > DUPLICATE
     kept: list[int] = []
     for index in range(len(regions)):

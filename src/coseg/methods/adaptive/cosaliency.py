@@ -13,7 +13,7 @@ from coseg.vision.histograms import normalised
 UNSEEN = 0.02
 """The share that is spread over all words, so that none is impossible."""
 # What the log odds of an atom gain from each source.
-APPEARANCE, PLACE, SALIENCY, SEGMENT = 3.0, 0.45, 2.5, 1.0
+APPEARANCE, PLACE, SALIENCY, SEGMENT = 3.0, 0.9, 2.5, 1.0
 NEUTRAL_SALIENCY = 0.3
 
 

@@ -9,45 +9,50 @@ from coseg.arrays import Floats
 ROUNDS = 50
 
 
-def learn_weights(evidence: Floats, *, sparsity: float, ridge: float) -> tuple[Floats, Floats]:
+def learn_weights(
+    alike: Floats, margins: Floats, *, sparsity: float, ridge: float
+) -> tuple[Floats, Floats]:
     """Alternate between the segments' confidences z and the weights that minimise
 
-        sum over i != j of min(z_i, z_j)^2 (evidence_ij . weights - 1)^2 + sparsity |weights|_1
+        sum over i != j of min(z_i, z_j)^2 (margins_ij . weights - 1)^2 + sparsity |weights|_1
 
     among weights that are not negative.
 
     Parameters
     ----------
-    evidence : (segments, segments, features) floats
-        How far each feature says that segment i shows what segment j shows.
+    alike : (segments, segments, features) floats
+        How well segment i matches segment j. Its weighted sum over j is the confidence of i.
+    margins : (segments, segments, features) floats
+        How much better than its rivals it does. The paper has `alike` here too, which rewards a
+        feature that finds all regions alike.
     sparsity
         The paper's gamma.
     ridge
-        Adds a squared penalty, as a multiple of a typical feature's squared evidence. Raising it
+        Adds a squared penalty, as a multiple of a typical feature's squared margins. Raising it
         shares the weight among features that say the same.
 
     Returns
     -------
-    weights : (features,) floats that sum to 1; equal where no feature has any evidence
+    weights : (features,) floats that sum to 1; equal where no feature has a margin
     confidences : (segments,) floats from 0 to 1, relative to the best
     """
-    pairs = ~np.eye(len(evidence), dtype=bool)
-    evidence = evidence * pairs[..., None].astype(float)
-    weights = np.full(evidence.shape[2], 1 / evidence.shape[2])
+    pairs = ~np.eye(len(alike), dtype=bool)
+    support = (alike * pairs[..., None]).sum(axis=1, dtype=float)
+    weights = np.full(alike.shape[2], 1 / alike.shape[2])
     for _ in range(ROUNDS):
-        confidences = relative((evidence @ weights).sum(axis=1))
+        confidences = relative(support @ weights)
         trust = np.minimum.outer(confidences, confidences)[pairs]
-        found = sparse_least_squares(evidence[pairs] * trust[:, None], trust, sparsity, ridge)
+        found = sparse_least_squares(margins[pairs] * trust[:, None], trust, sparsity, ridge)
         if not found.any():
             break
         weights = found / found.sum()
-    return weights, relative((evidence @ weights).sum(axis=1))
+    return weights, relative(support @ weights)
 
 
 def relative(support: Floats) -> Floats:
-    """Each value's share of the largest, and 0 if negative. All 1 where none is positive."""
-    best = support.max()
-    return np.maximum(support / best, 0) if best > 0 else np.ones_like(support)
+    """Each value's share of the largest, counted from 0, or from the least if that is negative."""
+    lifted: Floats = support - support.min(initial=0)
+    return lifted / lifted.max() if lifted.any() else np.ones_like(support)
 
 
 def sparse_least_squares(rows: Floats, targets: Floats, sparsity: float, ridge: float) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import repeat
 from typing import ClassVar
 
@@ -82,7 +82,7 @@ class Adaptive(Method[Features, Model]):
 
     @property
     def feature_key(self) -> str:
-        return "adaptive-1"
+        return "adaptive-2"
 
     def describe(self, picture: Picture) -> Features:
         return describe(picture)
@@ -92,51 +92,43 @@ class Adaptive(Method[Features, Model]):
     ) -> tuple[Model, list[Segment]]:
         order = self.rank(sample)
         photos = [sample[index] for index in order]
-        vocabulary = learn_vocabulary(photos)
-        regions = list(parallel(encode, photos, repeat(vocabulary)))
-
         segmented = [rank for rank, photo in enumerate(photos) if photo.candidates[0].any()]
         simple = segmented[: self.simple_images] or [0]
-        exemplars = Exemplars(
-            np.stack([regions[rank].inside[0] for rank in simple]),
-            np.stack([regions[rank].outside[0] for rank in simple]),
-        )
-        matches = list(parallel(exemplars.match, regions))
-        evidence = np.stack(list(map(margins, photos, matches)))
-        weights, confidences = self.learn(exemplars, evidence[simple])
 
-        # A simple photo is no witness for itself.
-        witnesses = np.tile(confidences, (len(photos), 1))
-        witnesses[simple, range(len(simple))] = 0
-        witnesses = normalised(witnesses)
-        trust = relative((evidence @ weights * witnesses).sum(axis=1))
-        model = Model(
-            vocabulary, exemplars, weights, confidences, word_odds(photos, regions, trust)
-        )
+        vocabulary = learn_vocabulary(photos)
+        regions = list(parallel(encode, photos, repeat(vocabulary)))
+        exemplars = Exemplars.of([regions[rank] for rank in simple])
+        matches = list(parallel(self.match, repeat(exemplars), regions))
+        alike = np.stack([match[0] for match in matches])
+        leads = np.stack([margins(photos[rank], matches[rank]) for rank in simple])
+        weights, confidences = self.learn(exemplars, alike[simple], leads)
 
-        layers = list(map(self.layer, repeat(model), photos, regions, matches, witnesses))
-        for rank, confidence in zip(simple, confidences, strict=True):
-            if confidence >= self.confident:
-                layers[rank].costs[1:] = np.inf
-        histograms = [each.inside for each in regions]
-        edges = [
-            1 - each @ weights for each in parallel(similarities, histograms[:-1], histograms[1:])
-        ]
-        path = shortest_path([layer.costs for layer in layers], edges)
+        witnesses = _witnesses(len(photos), simple, confidences)
+        trust = relative((alike @ weights * witnesses).sum(axis=1))
+        odds = word_odds(photos, regions, trust)
+        model = Model(vocabulary, exemplars, weights, confidences, odds)
 
+        layers = list(parallel(self.layer, repeat(model), photos, regions, matches, witnesses))
         details = [{"complexity_rank": rank + 1.0} for rank in range(len(photos))]
         for rank, confidence in zip(simple, confidences, strict=True):
             details[rank]["segment_confidence"] = float(confidence)
-        segments = list(parallel(self._segment, layers, path))
-        return model, [replace(segments[rank], details=details[rank]) for rank in np.argsort(order)]
+            if confidence >= self.confident and segmented:
+                layers[rank].costs[1:] = np.inf
+        histograms = [each.inside for each in regions]
+        pairs = parallel(similarities, histograms[:-1], histograms[1:])
+        path = shortest_path([each.costs for each in layers], [1 - s @ weights for s in pairs])
+
+        segments = list(parallel(self._segment, layers, path, details))
+        return model, [segments[rank] for rank in np.argsort(order)]
 
     def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
         """Find the shortest path from the exemplars, through this photo, back to them."""
         regions = encode(features, model.vocabulary)
         witnesses = normalised(model.confidences)
-        layer = self.layer(model, features, regions, model.exemplars.match(regions), witnesses)
+        match = self.match(model.exemplars, regions)
+        layer = self.layer(model, features, regions, match, witnesses)
         edge = 1 - similarities(regions.inside, model.exemplars.inside) @ model.weights @ witnesses
-        return self._segment(layer, int(np.argmin(layer.costs + 2 * edge)))
+        return self._segment(layer, int(np.argmin(layer.costs + 2 * edge)), {})
 
     def learned(self, model: Model) -> dict[str, dict[str, float]]:
         return {"Feature weights": dict(zip(FEATURES, model.weights.tolist(), strict=True))}
@@ -147,9 +139,13 @@ class Adaptive(Method[Features, Model]):
         focuses = np.array([photo.window_focus for photo in sample])
         return [int(index) for index in simple_to_complex(counts, focuses)]
 
-    def learn(self, exemplars: Exemplars, evidence: Floats) -> tuple[Floats, Floats]:
-        """The weights and confidences of Algorithm 1, from the exemplars' `margins`."""
-        return learn_weights(evidence, sparsity=self.sparsity, ridge=self.ridge)
+    def match(self, exemplars: Exemplars, regions: Regions) -> Floats:
+        """How well each candidate matches each exemplar: ``(candidates, exemplars, 5)``."""
+        return exemplars.match(regions)
+
+    def learn(self, exemplars: Exemplars, alike: Floats, leads: Floats) -> tuple[Floats, Floats]:
+        """The weights and confidences of Algorithm 1, from the exemplars' matches and margins."""
+        return learn_weights(alike, leads, sparsity=self.sparsity, ridge=self.ridge)
 
     def layer(
         self, model: Model, photo: Features, regions: Regions, match: Floats, witnesses: Floats
@@ -165,5 +161,12 @@ class Adaptive(Method[Features, Model]):
         """The mask for the candidate that the path chose."""
         return refine(layer.photo, layer.photo.candidates[choice], layer.cosaliency)
 
-    def _segment(self, layer: Layer, choice: int) -> Segment:
-        return Segment(self.mask(layer, choice), float(layer.confidences[choice]))
+    def _segment(self, layer: Layer, choice: int, details: dict[str, float]) -> Segment:
+        return Segment(self.mask(layer, choice), float(layer.confidences[choice]), details)
+
+
+def _witnesses(photos: int, simple: list[int], confidences: Floats) -> Floats:
+    """How much each exemplar counts for each photo. A simple photo is no witness for itself."""
+    shares = np.tile(confidences, (photos, 1))
+    shares[simple, range(len(simple))] = 0
+    return normalised(shares)

@@ -1,6 +1,8 @@
 """What is learned from a group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from coseg.arrays import Floats
 from coseg.methods.adaptive.candidates import overlaps
 from coseg.methods.adaptive.features import Features
 from coseg.methods.adaptive.regions import Regions, Vocabulary, similarities
+from coseg.vision.histograms import normalised
 
 CONTRAST = 0.7
 
@@ -19,8 +22,15 @@ class Exemplars:
     inside: Floats
     outside: Floats
 
+    @classmethod
+    def of(cls, photos: Sequence[Regions]) -> Self:
+        return cls(
+            np.stack([photo.inside[0] for photo in photos]),
+            np.stack([photo.outside[0] for photo in photos]),
+        )
+
     def match(self, regions: Regions) -> Floats:
-        """How well each candidate matches each exemplar: ``(candidates, exemplars, 5)``.
+        """Each candidate's similarity to each exemplar, less their confusion with the backgrounds.
 
         Similarity alone favours large regions, whose histograms hold a little of everything. So a
         candidate loses for resembling the exemplar's background, and for leaving out what
@@ -37,8 +47,7 @@ def margins(photo: Features, match: Floats) -> Floats:
     The less a candidate overlaps the segment, the more it counts. Returns ``(exemplars, 5)``.
     """
     rivalry = 1 - overlaps(photo.candidates, photo.sizes)[0]
-    lead = np.tensordot(rivalry, match[0] - match, 1) / max(rivalry.sum(), 1)
-    return np.asarray(lead * photo.candidates[0].any())
+    return np.tensordot(normalised(rivalry), match[0] - match, 1)
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,21 @@
 
 import cv2
 import numpy as np
+from scipy.ndimage import label
 
-from coseg.arrays import Floats, Mask
+from coseg.arrays import Floats, Mask, Picture
 from coseg.methods.adaptive.features import Features
+from coseg.methods.adaptive.regions import COLOUR_LEVELS
 from coseg.vision.graphcut import contrast_links, cut
+from coseg.vision.histograms import chi_square_similarity, colour_bins, normalised, tally
 from coseg.vision.saliency_cut import colour_odds
 
-REGION = 1.3
+REGION = 0.9
 """The log odds that an atom gains inside the chosen region, and loses outside it."""
 SURE = 4.0
 MOST_FROM_COLOUR = 3.0
 SMOOTHNESS = 12
+SAME_COLOURS = 0.25
 
 
 def refine(photo: Features, region: Mask, cosaliency: Floats) -> Mask:
@@ -28,4 +32,17 @@ def refine(photo: Features, region: Mask, cosaliency: Floats) -> Mask:
     colour = colour_odds(lab, prior > 0, lab[free])
     preference[free] = prior[free] + colour.clip(-MOST_FROM_COLOUR, MOST_FROM_COLOUR)
     mask = cut(preference, contrast_links(lab), SMOOTHNESS)
-    return mask if mask.any() else region[photo.atoms]
+    chosen = region[photo.atoms]
+    mask = _related_parts(photo.picture, mask, chosen)
+    return mask if mask.any() else chosen
+
+
+def _related_parts(picture: Picture, mask: Mask, region: Mask) -> Mask:
+    """The parts of the mask that touch the region or share its colours: not all that is salient."""
+    parts, count = label(mask, np.ones((3, 3)))
+    bins = colour_bins(picture, (COLOUR_LEVELS,) * 3)
+    colours = normalised(tally(parts, bins, (count + 1, COLOUR_LEVELS**3)))
+    wanted = normalised(tally(region.view(np.uint8), bins, (2, COLOUR_LEVELS**3)))[1:]
+    related = chi_square_similarity(colours, wanted)[:, 0] > SAME_COLOURS
+    related[parts[region]] = True
+    return np.asarray(mask & related[parts])

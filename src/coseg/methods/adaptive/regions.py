@@ -103,4 +103,4 @@ def _at_every_pixel(words: Integers, size: tuple[int, ...]) -> Integers:
         np.minimum((np.arange(side) + STEP // 2) // STEP, count - 1)
         for side, count in zip(size, words.shape, strict=True)
     )
-    return words[rows][:, columns]
+    return np.asarray(words[rows][:, columns])
