@@ -3,7 +3,9 @@ import pytest
 from scipy import ndimage
 from skimage.morphology import reconstruction
 
-from coseg.vision.barrier import barrier_distance, barrier_saliency, reconstruct
+from coseg.vision.barrier import barrier_distance
+from coseg.vision.barrier_saliency import barrier_saliency, reconstruct
+from coseg.vision.boxes import frame
 from coseg.vision.scores import jaccard
 
 CROSS = ndimage.generate_binary_structure(2, 1)
@@ -25,7 +27,7 @@ def exact_barrier(channel):
 def test_scans_bound_the_exact_barrier_closely(seed):
     smooth = ndimage.gaussian_filter(np.random.default_rng(seed).random((24, 30)), 2)
     channel = (20 * (smooth - smooth.min()) / np.ptp(smooth)).astype(np.uint8)
-    excess = barrier_distance(channel) - exact_barrier(channel)
+    excess = barrier_distance(channel, frame(channel.shape)) - exact_barrier(channel)
     assert excess.min() == 0
     assert excess.mean() < 0.3
 
@@ -34,7 +36,8 @@ def test_a_wall_hides_what_it_encloses():
     channel = np.full((9, 9), 50, np.uint8)
     channel[2:7, 2:7] = 200
     channel[3:6, 3:6] = 50
-    np.testing.assert_array_equal(barrier_distance(channel), np.pad(np.full((5, 5), 150), 2))
+    distance = barrier_distance(channel, frame(channel.shape))
+    np.testing.assert_array_equal(distance, np.pad(np.full((5, 5), 150), 2))
 
 
 @pytest.mark.parametrize("seed", range(5))

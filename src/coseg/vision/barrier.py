@@ -1,124 +1,41 @@
-"""Minimum-barrier saliency, MB+ (Zhang et al., ICCV 2015): what is walled off from the frame."""
+"""The minimum barrier distance, by raster scans (Zhang et al., ICCV 2015)."""
 
-import math
-
-import cv2
 import numpy as np
-from scipy.special import expit
 
-from coseg.arrays import Array, Floats, Picture
+from coseg.arrays import Array, Mask
 from coseg.vision.kernel import kernel
 
 PASSES = 3
-# The depth of the four strips that stand for the background, as a share of the picture.
-STRIP = 0.1
-
-
-def barrier_saliency(picture: Picture) -> Floats:
-    """How much each pixel stands out, from 0 to 1; all 0 for a flat picture.
-
-    The constants suit pictures about 300 pixels long. Objects that cross the frame score low.
-
-    Parameters
-    ----------
-    picture : (height, width, 3) uint8
-
-    Returns
-    -------
-    (height, width) floats
-    """
-    lab = cv2.medianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2Lab), 5)
-    barrier = np.sum([barrier_distance(channel) for channel in cv2.split(lab)], axis=0)
-    saliency = _stretch(_stretch(barrier) + _stretch(_unlike_frame(lab)))
-    saliency = _stretch(_flatten(_stretch(saliency * _centrality(*saliency.shape))))
-    high = saliency > 0.5
-    if not high.any():
-        return saliency
-    return _stretch(expit(10 * (saliency - (saliency[high].mean() + saliency[~high].mean()) / 2)))
 
 
 @kernel
-def barrier_distance(channel: Array) -> Array:
-    """The least range (maximum less minimum) of any path from each pixel to the frame.
+def barrier_distance(channel: Array, seeds: Mask) -> Array:
+    """The least range (maximum less minimum) of any path from each pixel to a seed; else 256.
 
     Raster scans give an upper bound that is seldom far off.
 
     Parameters
     ----------
     channel : (height, width) uint8
+    seeds : (height, width) bool
     """
     height, width = channel.shape
-    distance = np.zeros((height, width), np.int16)
-    distance[1:-1, 1:-1] = 256
+    distance = np.where(seeds, np.int16(0), np.int16(256))
     highest, lowest = channel.copy(), channel.copy()
     for scan in range(PASSES):
         step = -1 if scan % 2 else 1
-        for i in range(1, height - 1):
+        for i in range(height):
             row = i if step > 0 else height - 1 - i
-            for j in range(1, width - 1):
+            for j in range(width):
                 column = j if step > 0 else width - 1 - j
+                if distance[row, column] == 0:
+                    continue
                 for y, x in ((row, column - step), (row - step, column)):
+                    if not (0 <= y < height and 0 <= x < width) or distance[y, x] == 256:
+                        continue
                     high = max(highest[y, x], channel[row, column])
                     low = min(lowest[y, x], channel[row, column])
                     if high - low < distance[row, column]:
                         distance[row, column] = high - low
                         highest[row, column], lowest[row, column] = high, low
     return distance
-
-
-@kernel
-def reconstruct(marker: Array, ceiling: Array) -> Array:
-    """Dilate `marker` over four neighbours, never above `ceiling`, until nothing changes."""
-    height, width = marker.shape
-    grown = np.zeros((height + 2, width + 2), marker.dtype)
-    grown[1:-1, 1:-1] = marker
-    changed = True
-    while changed:
-        changed = False
-        for step in (1, -1):
-            for i in range(height):
-                y = i + 1 if step > 0 else height - i
-                for j in range(width):
-                    x = j + 1 if step > 0 else width - j
-                    value = max(grown[y, x], grown[y - step, x], grown[y, x - step])
-                    value = min(value, ceiling[y - 1, x - 1])
-                    changed |= value != grown[y, x]
-                    grown[y, x] = value
-    return grown[1:-1, 1:-1].copy()
-
-
-def _unlike_frame(lab: Array) -> Floats:
-    """Mahalanobis distances from each strip's colours. The object may cover one of the strips."""
-    rows, columns = (math.ceil(STRIP * side) for side in lab.shape[:2])
-    colours = lab.astype(np.float32)
-    maps = []
-    for strip in (colours[:rows], colours[-rows:], colours[:, :columns], colours[:, -columns:]):
-        samples = strip.reshape(-1, 3)
-        covariance = np.cov(samples, rowvar=False, bias=True) + 50 * np.eye(3)
-        whitener = np.linalg.inv(np.linalg.cholesky(covariance))
-        affine = np.column_stack([whitener, -whitener @ samples.mean(axis=0, dtype=float)])
-        squares = cv2.transform(cv2.transform(colours, affine) ** 2, np.ones((1, 3)))
-        maps.append(_stretch(np.sqrt(squares)))
-    unlike: Floats = np.sum(maps, axis=0) - np.max(maps, axis=0)
-    return unlike
-
-
-def _centrality(height: int, width: int) -> Floats:
-    down, across = (np.linspace(-1, 1, 2 * side + 1)[1::2] for side in (height, width))
-    return 1 - np.sqrt((down[:, None] ** 2 + across**2) / 2)
-
-
-def _flatten(saliency: Floats) -> Array:
-    """Open, then close, by reconstruction: small peaks and pits go, and outlines stay."""
-    side = max(3, int(50 * math.sqrt(saliency.mean())))
-    square = np.ones((side, side), np.uint8)
-    levels = np.rint(255 * saliency).astype(np.uint8)
-    for _ in range(2):
-        levels = ~reconstruct(cv2.erode(levels, square), levels)
-    return levels
-
-
-def _stretch(values: Array) -> Floats:
-    values = values.astype(np.float32)
-    stretched: Floats = (values - values.min()) / (np.ptp(values) or 1)
-    return stretched

@@ -45,7 +45,7 @@ class Consensus(Method[Features, Model]):
     patches: int | None = None
     rounds: int = 3
     recurrence: float = 0.7
-    ridge: float = 0.003
+    ridge: float = 0.0015
 
     def __post_init__(self) -> None:
         for option, kind in (("quality", Quality), ("device", Device)):

@@ -6,6 +6,7 @@ import numpy as np
 from coseg.arrays import Floats, Mask
 from coseg.methods.base import Hint
 from coseg.methods.consensus.features import Features
+from coseg.vision.barrier import barrier_distance
 from coseg.vision.graphcut import contrast_links, cut
 from coseg.vision.palette import blur_cells, count_colours, look_up
 from coseg.vision.resize import resize, resize_mask
@@ -18,6 +19,7 @@ COLOUR_SPREAD = 8.0
 NEARBY_PATCHES = 2.0
 NEARBY_WEIGHT = 2.0
 HALO_SHARE = 0.3
+HALO_WEIGHT, FAINT_EDGE = 6.0, 6.0
 MOST_EVIDENCE = 2.5
 SMOOTHNESS = 1.15
 LINK_FLOOR = 0.05
@@ -38,7 +40,9 @@ class Canvas:
         self.size = self._colours.shape
         self._table = (*features.grid, len(features.palette))
         self._patch_side = float(np.sqrt(self._colours.size / features.salience.size))
-        self._links = contrast_links(resize(features.image, self.size), floor=LINK_FLOOR)
+        image = resize(features.image, self.size)
+        self._channels = cv2.split(image)
+        self._links = contrast_links(image, floor=LINK_FLOOR)
         distances = np.square(features.palette[:, None] - features.palette).sum(axis=2)
         self._likeness = np.exp(-np.minimum(distances / (2 * COLOUR_SPREAD**2), 30))
         self.histograms = self._count(np.ones(self.size, bool))
@@ -50,10 +54,11 @@ class Canvas:
         grid = np.asarray(scores, np.float32).reshape(self._table[:2])
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
         preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5)
-        preference += self._colour_evidence(score > 0.5)
+        hopeless = score < HOPELESS_SCORE
+        preference += self._colour_evidence(score > 0.5) - self._halo_evidence(hopeless)
 
         smoothness = SMOOTHNESS * self._patch_side
-        preference[(score < HOPELESS_SCORE) | (preference < -10)] = -np.inf
+        preference[hopeless | (preference < -10)] = -np.inf
         preference[preference > 10] = np.inf
         if hint:
             self._fix_points(preference, hint)
@@ -63,7 +68,7 @@ class Canvas:
         return count_colours(self._colours, counted, self._table) @ self._likeness
 
     def _colour_evidence(self, guess: Mask) -> Floats:
-        """How much likelier each pixel's colour is on the object than off it: overall, and nearby."""
+        """How much likelier each pixel's colour is on the object than off it, overall and nearby."""
         on = self._count(guess)
         off = np.maximum(self.histograms - on, 0)
 
@@ -80,6 +85,12 @@ class Canvas:
         table = NEARBY_WEIGHT * nearby.clip(-MOST_EVIDENCE, MOST_EVIDENCE)
         table += overall.clip(-MOST_EVIDENCE, MOST_EVIDENCE)
         return look_up(self._colours, table)
+
+    def _halo_evidence(self, background: Mask) -> Floats:
+        """High where sure background continues with no edge at all, as sky does around a mast."""
+        barrier = np.max([barrier_distance(each, background) for each in self._channels], axis=0)
+        levels = np.minimum(np.arange(257, dtype=np.float32) / FAINT_EDGE, 5)
+        return (HALO_WEIGHT * np.exp(-(levels**2))).take(barrier)
 
     def _fix_points(self, preference: Floats, hint: Hint) -> None:
         height, width = self.size

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers, Mask, Picture, Size
+from coseg.arrays import Array, Floats, Integers, Picture, Size
 from coseg.backbone.dinov2 import Tokens
 from coseg.methods.consensus.affinity import transitions, unit
+from coseg.vision.boxes import frame
 from coseg.vision.palette import learn_palette, palette_indices
 from coseg.vision.resize import resize, size_with_area
 
@@ -15,7 +16,8 @@ PIXELS_PER_PATCH = 100
 COLOURS = 64
 CHROMA_GAIN = 1.5
 MEANING_TEMPERATURE = 0.1
-WALK_STEPS = 2**6
+WALK_STEPS = 64
+LINGERING_POWER = 0.6
 
 
 @dataclass(frozen=True)
@@ -83,12 +85,5 @@ def salience(meaning: Floats, attention: Floats) -> Floats:
     lingering = np.ones(len(steps), np.float32)
     for _ in range(WALK_STEPS):
         lingering = 1 + inside * (steps @ lingering)
-    product = attended * lingering
+    product = attended * lingering**LINGERING_POWER
     return np.asarray(product / np.quantile(product, 0.98), np.float32).reshape(grid)
-
-
-def frame(grid: tuple[int, ...]) -> Mask:
-    """The outermost patches."""
-    ring = np.ones(grid, bool)
-    ring[1:-1, 1:-1] = False
-    return ring

@@ -11,7 +11,7 @@ from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.view import View
 
 BALANCE = 0.35
-AGREEMENT_POWER = 2
+AGREEMENT_POWER = 4
 
 
 @dataclass(frozen=True)

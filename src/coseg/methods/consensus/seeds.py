@@ -6,13 +6,13 @@ import numpy as np
 
 from coseg.arrays import Floats, Mask
 from coseg.methods.base import ParallelMap
-from coseg.methods.consensus.features import frame
 from coseg.methods.consensus.regression import Labels
 from coseg.methods.consensus.view import View
+from coseg.vision.boxes import frame
 
 EXEMPLARS = 32
 MOST_PARTNERS = 32
-FRAME_WEIGHT = 4.0
+FRAME_WEIGHT = 2.0
 
 
 def first_labels(views: Sequence[View], recurrence: float, parallel: ParallelMap) -> list[Labels]:

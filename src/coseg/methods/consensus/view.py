@@ -12,7 +12,7 @@ LOOK_WEIGHT = 0.7
 BIAS = 3.0
 """A constant input that is large enough for the ridge penalty to leave the intercept free."""
 LOOK_TEMPERATURE = 0.15
-LOOK_SMOOTHING, MEANING_SMOOTHING = 0.6, 0.3
+LOOK_SMOOTHING, MEANING_SMOOTHING = 0.35, 0.3
 COARSE_STEP = 2
 FULL_PEAK, MOST_GAIN = 0.8, 2.0
 

@@ -17,7 +17,7 @@ from coseg.methods.shape_transfer.labels import LabelSystem, Sparse
 from coseg.methods.shape_transfer.model import Partner, Photo, Shapes
 from coseg.methods.shape_transfer.patches import Patches
 from coseg.methods.shape_transfer.transfer import JointTransfer, Transfer, mix_labels, stretch
-from coseg.vision.barrier import barrier_saliency
+from coseg.vision.barrier_saliency import barrier_saliency
 from coseg.vision.embedding import convex_weights
 from coseg.vision.graphcut import contrast_links, cut
 from coseg.vision.resize import resize, size_with_area
