@@ -104,7 +104,8 @@ class Adaptive(Method[Features, Model]):
         weights, confidences = self.learn(exemplars, alike[simple], leads)
 
         witnesses = _witnesses(len(photos), simple, confidences)
-        trust = relative((alike @ weights * witnesses).sum(axis=1))
+        # Squared, as in the objective, where a confidence scales a residual.
+        trust = relative((alike @ weights * witnesses).sum(axis=1)) ** 2
         odds = word_odds(photos, regions, trust)
         model = Model(vocabulary, exemplars, weights, confidences, odds)
 
