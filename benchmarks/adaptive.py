@@ -35,6 +35,7 @@ PUBLISHED = {
     "book": (.4707, .4322), "human": (.1546, .1528),
 }  # fmt: skip
 BASELINES = {"SaliencyCut": variants.SaliencyCutAlone(), "Equal weights": variants.FixedWeights()}
+COMPARED = {**BASELINES, "Adaptive": DEFAULT}
 DEPARTURES = {
     "Default": DEFAULT,
     "Objective as printed": variants.PrintedObjective(),
@@ -50,15 +51,21 @@ REUSES = ("Learned there", "Saved model", "Saved weights only", "SaliencyCut")
 
 def classes(data: Path, plots: Path) -> None:
     """The error by class, beside the paper's table II, and the weights as in its figure 6."""
-    methods = {**BASELINES, "Adaptive": DEFAULT}
     for name in SETS:
         rows = {
-            group.name: [*PUBLISHED[group.name], *(_run(group, m)[0] for m in methods.values())]
+            group.name: [*PUBLISHED[group.name], *(_run(group, m)[0] for m in COMPARED.values())]
             for group in groups_of(data, name)
         }
-        _print_errors((name, "Paper: SaliencyCut", "Paper: adaptive", *methods), rows, mean=True)
+        _print_errors((name, "Paper: SaliencyCut", "Paper: adaptive", *COMPARED), rows, mean=True)
     groups = [group for name in SETS for group in groups_of(data, name)]
     _plot_weights(plots / "adaptive-weights.png", groups)
+
+
+def unseen(data: Path, plots: Path) -> None:
+    """The error on the groups of icoseg that had no part in choosing the defaults."""
+    groups = [group for group in groups_of(data, "icoseg") if group.name not in PUBLISHED]
+    errors = [fmean(_run(group, method)[0] for group in groups) for method in COMPARED.values()]
+    _print_errors(("", *COMPARED), {f"{len(groups)} groups": errors})
 
 
 def departures(data: Path, plots: Path) -> None:
@@ -144,7 +151,7 @@ def _plot_weights(path: Path, groups: Sequence[Group]) -> None:
 
 
 def main() -> None:
-    known = {each.__name__: each for each in (classes, departures, sweep, halves, across)}
+    known = {each.__name__: each for each in (classes, unseen, departures, sweep, halves, across)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of benchmark sets")
     parser.add_argument("--only", nargs="+", choices=known, default=list(known))

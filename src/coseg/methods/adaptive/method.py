@@ -38,8 +38,8 @@ class Layer:
 class Adaptive(Method[Features, Model]):
     """Learn from the simplest photos which features the object keeps, then find it in all.
 
-    F. Meng, H. Li, K. N. Ngan, L. Zeng and Q. Wu, "Feature adaptive co-segmentation by complexity
-    awareness", IEEE Transactions on Image Processing 22(12), 2013.
+    Meng et al., "Feature adaptive co-segmentation by complexity awareness", IEEE Transactions on
+    Image Processing 22(12), 2013.
 
     Parameters
     ----------
