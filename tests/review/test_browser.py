@@ -1,4 +1,4 @@
-"""The page in a real browser, with the default method."""
+"""The page in a real browser."""
 
 import shutil
 from contextlib import ExitStack
@@ -11,6 +11,7 @@ import coseg
 from coseg.corrections import load_corrections
 from coseg.results import Results
 from coseg.review.server import serve
+from tests.review.colours import BLUE, RED
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -46,14 +47,17 @@ def browser():
         yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
-@pytest.fixture(scope="module")
-def segmented(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("browser")
-    (folder / "photos").mkdir()
+@pytest.fixture(params=["colours", "consensus"])
+def two_objects(request, run, out, tmp_path):
+    """Segments a group whose masks hold two objects, and gives a point on each."""
+    if request.param == "colours":
+        run()
+        return RED, BLUE
+    (tmp_path / "toys").mkdir()
     for number in range(5):
-        draw_photo(number).save(folder / "photos" / f"{number}.png")
-    coseg.segment(folder / "photos", out=folder / "out", quality="fast")
-    return folder / "out"
+        draw_photo(number).save(tmp_path / "toys" / f"{number}.png")
+    coseg.segment(tmp_path / "toys", out=out, quality="fast")
+    return BALL, BOX
 
 
 @pytest.fixture
@@ -88,7 +92,7 @@ def open_photo(page, index):
 
 def click(page, point, **options):
     box = page.locator("#sheet").bounding_box()
-    scale = box["width"] / WIDTH
+    scale = box["width"] / page.locator("#mask").evaluate("svg => svg.viewBox.baseVal.width")
     page.locator("#sheet").click(position={"x": point[0] * scale, "y": point[1] * scale}, **options)
 
 
@@ -100,24 +104,24 @@ def expect_mask(page, point, covered):
     )
 
 
-def test_a_click_changes_another_photo_through_undo_reload_and_save(segmented, out, visit):
-    shutil.copytree(segmented, out)
-    assert Results.load(out)[3].mask[BOX[::-1]]
+def test_a_click_changes_another_photo_through_undo_reload_and_save(two_objects, out, visit):
+    wanted, unwanted = two_objects
+    assert Results.load(out)[3].mask[unwanted[::-1]]
     page = visit()
     open_photo(page, 0)
-    click(page, BOX, button="right")
-    expect_mask(page, BOX, False)
+    click(page, unwanted, button="right")
+    expect_mask(page, unwanted, False)
     expect(tile(page, 3)).to_contain_text("Changed")
     open_photo(page, 3)
-    expect_mask(page, BOX, False)
-    expect_mask(page, BALL, True)
+    expect_mask(page, unwanted, False)
+    expect_mask(page, wanted, True)
 
     page.keyboard.press("z")
-    expect(page.locator("#name")).to_have_text("0.png")
-    expect_mask(page, BOX, True)
+    expect(page.locator("#name")).to_contain_text("0.png")
+    expect_mask(page, unwanted, True)
     expect(tile(page, 3)).not_to_contain_text("Changed")
     page.keyboard.press("y")
-    expect_mask(page, BOX, False)
+    expect_mask(page, unwanted, False)
 
     page.reload()
     expect(page.locator("#points .exclude")).to_have_count(1)
@@ -126,7 +130,7 @@ def test_a_click_changes_another_photo_through_undo_reload_and_save(segmented, o
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("status")).to_have_text("Saved")
     mask = Results.load(out)[3].mask
-    assert (mask[BALL[::-1]], mask[BOX[::-1]]) == (True, False)
+    assert (mask[wanted[::-1]], mask[unwanted[::-1]]) == (True, False)
 
 
 def test_keys_alone_mark_aim_and_filter(run, out, visit):
