@@ -9,7 +9,7 @@ from coseg.methods.consensus.features import Features
 from coseg.vision.barrier import barrier_distance
 from coseg.vision.graphcut import contrast_links, cut
 from coseg.vision.palette import blur_cells, count_colours, look_up
-from coseg.vision.resize import resize, resize_mask
+from coseg.vision.resize import resize
 
 SCORE_WEIGHT = 14.0
 SURE_SCORE = 0.75
@@ -49,8 +49,6 @@ class Canvas:
 
     def cut(self, scores: Floats, hint: Hint | None = None) -> Mask:
         """The mask that best agrees with `scores` (1 on the object, 0 off it), colour and edges."""
-        if hint and hint.mask is not None:
-            return resize_mask(hint.mask, self.size)
         grid = np.asarray(scores, np.float32).reshape(self._table[:2])
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
         preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5)
@@ -65,10 +63,11 @@ class Canvas:
         return cut(preference, self._links, smoothness)
 
     def _count(self, counted: Mask) -> Floats:
-        return count_colours(self._colours, counted, self._table) @ self._likeness
+        counts: Floats = count_colours(self._colours, counted, self._table) @ self._likeness
+        return counts
 
     def _colour_evidence(self, guess: Mask) -> Floats:
-        """How much likelier each pixel's colour is on the object than off it, overall and nearby."""
+        """The log odds of each pixel's colour on and off the object, overall and nearby."""
         on = self._count(guess)
         off = np.maximum(self.histograms - on, 0)
 
@@ -90,7 +89,8 @@ class Canvas:
         """High where sure background continues with no edge at all, as sky does around a mast."""
         barrier = np.max([barrier_distance(each, background) for each in self._channels], axis=0)
         levels = np.minimum(np.arange(257, dtype=np.float32) / FAINT_EDGE, 5)
-        return (HALO_WEIGHT * np.exp(-(levels**2))).take(barrier)
+        evidence: Floats = (HALO_WEIGHT * np.exp(-(levels**2))).take(barrier)
+        return evidence
 
     def _fix_points(self, preference: Floats, hint: Hint) -> None:
         height, width = self.size

@@ -82,7 +82,7 @@ def salience(meaning: Floats, attention: Floats) -> Floats:
     attended = steps @ np.sqrt(shares.mean(axis=0)).ravel()
 
     inside = ~frame(grid).ravel()
-    lingering = np.ones(len(steps), np.float32)
+    lingering: Floats = np.ones(len(steps), np.float32)
     for _ in range(WALK_STEPS):
         lingering = 1 + inside * (steps @ lingering)
     product = attended * lingering**LINGERING_POWER

@@ -51,7 +51,8 @@ def two_means_threshold(values: Floats) -> float:
 
 def _exemplars(view: View, salient: Mask) -> Floats:
     places = np.flatnonzero(salient)
-    return view.meaning[places[np.linspace(0, len(places) - 1, EXEMPLARS).astype(int)]]
+    spread = np.linspace(0, len(places) - 1, EXEMPLARS).astype(int)
+    return view.meaning.take(places[spread], axis=0)
 
 
 def _match(view: View, salient: Mask, exemplars: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """One photo, unpacked for scoring."""
 
+from functools import cached_property
+
 import numpy as np
 
 from coseg.arrays import Floats
@@ -8,11 +10,13 @@ from coseg.methods.consensus.affinity import transitions, unit
 from coseg.methods.consensus.canvas import Canvas
 from coseg.methods.consensus.features import MEANING_TEMPERATURE, Features
 
-LOOK_WEIGHT = 0.7
+LOOK_WEIGHT, COLOUR_WEIGHT = 0.7, 0.6
 BIAS = 3.0
 """A constant input that is large enough for the ridge penalty to leave the intercept free."""
 LOOK_TEMPERATURE = 0.15
 LOOK_SMOOTHING, MEANING_SMOOTHING = 0.35, 0.3
+COLOUR_LATTICE = np.mgrid[20:256:54, 32:256:32, 32:256:32].reshape(3, -1).T.astype(np.float32)
+LATTICE_SPREAD = 22.0
 COARSE_STEP = 2
 FULL_PEAK, MOST_GAIN = 0.8, 2.0
 
@@ -35,12 +39,23 @@ class View:
         self.by_meaning = transitions(self.meaning, MEANING_TEMPERATURE)
         look *= LOOK_WEIGHT
 
-    def settle(self, scores: Floats) -> Floats:
-        """Fit the group's scores to this photo.
+    @cached_property
+    def keys(self) -> Floats:
+        """Unit vectors by which hinted patches are compared: meaning, look and colour together."""
+        look = self.inputs[:, self.meaning.shape[1] : -1] / LOOK_WEIGHT
+        # Each photo has its own palette, so colours are moved to a lattice that all photos share.
+        distances = np.square(self.features.palette[:, None] - COLOUR_LATTICE).sum(axis=2)
+        nearness = unit(np.exp(-np.minimum(distances / (2 * LATTICE_SPREAD**2), 30)))
+        colour = unit(self.coarse.histograms.reshape(len(look), -1) @ nearness)
+        return unit(np.hstack([self.meaning, look, COLOUR_WEIGHT * colour]))
+
+    def scores(self, coefficients: Floats) -> Floats:
+        """The group's score of each patch, fitted to this photo: about 1 on the object, 0 off it.
 
         Like patches share their scores, which keeps an object whole and pulls down the halo around
         it. An object that is unusual for the group scores low all over, so it is raised.
         """
+        scores = self.inputs @ coefficients
         scores = scores + LOOK_SMOOTHING * (self.by_look @ scores - scores)
         scores = scores + MEANING_SMOOTHING * (self.by_meaning @ scores - scores)
         peak = np.sort(scores)[-4:][0]

@@ -1,0 +1,138 @@
+"""The outline of the method, and its parameters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, get_args
+
+import numpy as np
+
+from coseg.arrays import Floats, Picture
+from coseg.backbone.devices import resolve_device
+from coseg.backbone.dinov2 import load_dinov2
+from coseg.backbone.layout import PATCH
+from coseg.backbone.weights import DINOV2, Checkpoint
+from coseg.methods.base import Hint, Method, ParallelMap, Segment
+from coseg.methods.consensus.canvas import Canvas
+from coseg.methods.consensus.features import Features, describe_photo
+from coseg.methods.consensus.group import Group
+from coseg.methods.consensus.hints import Known, from_points
+from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
+from coseg.methods.consensus.regression import prototypes
+from coseg.methods.consensus.seeds import first_labels
+from coseg.methods.consensus.view import View
+from coseg.options import Device, Quality
+from coseg.vision.resize import coverage
+
+PATCHES = {"fast": 400, "balanced": 768, "best": 1300}
+
+
+@dataclass(frozen=True)
+class Model:
+    coefficients: Floats
+    prototypes: Floats
+    typical_agreement: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consensus(Method[Features, Model]):
+    """Co-segmentation on self-supervised DINOv2 features, with no labels and no training."""
+
+    name: ClassVar[str] = "consensus"
+    features_type: ClassVar[type] = Features
+    model_type: ClassVar[type] = Model
+    takes_hints: ClassVar[bool] = True
+
+    quality: Quality = "balanced"
+    device: Device = "auto"
+    no_absent: bool = False
+    patches: int | None = None
+    rounds: int = 3
+    recurrence: float = 0.7
+    ridge: float = 0.0015
+    absent_below: float = 0.5
+
+    def __post_init__(self) -> None:
+        for option, kind in (("quality", Quality), ("device", Device)):
+            choices = get_args(kind)
+            self._require(option, getattr(self, option) in choices, f"one of {', '.join(choices)}")
+        self._require("patches", 64 <= self._patches <= 4096, "from 64 to 4096")
+        self._require("rounds", 1 <= self.rounds <= 20, "from 1 to 20")
+        self._require("recurrence", 0 <= self.recurrence <= 1, "from 0 to 1")
+        self._require("ridge", 1e-5 <= self.ridge <= 1, "from 0.00001 to 1")
+        self._require("absent_below", 0 <= self.absent_below <= 1, "from 0 to 1")
+
+    @property
+    def _patches(self) -> int:
+        return PATCHES[self.quality] if self.patches is None else self.patches
+
+    @property
+    def checkpoints(self) -> list[Checkpoint]:
+        """The weights that it needs, the backbone's first."""
+        return [DINOV2["small"]]
+
+    @property
+    def pixels(self) -> int:
+        return round(self._patches * PATCH**2 * 1.4)
+
+    @property
+    def model_key(self) -> str:
+        return str(self.checkpoints[0])
+
+    @property
+    def feature_key(self) -> str:
+        return f"{self.model_key} {self._patches} {resolve_device(self.device)} 0"
+
+    def prepare(self) -> str:
+        device = resolve_device(self.device)
+        for checkpoint in self.checkpoints:
+            checkpoint.locate()
+        return "cpu (int8)" if device == "cpu" else f"{device} (float16)"
+
+    def describe(self, picture: Picture) -> Features:
+        backbone = load_dinov2(self.checkpoints[0], resolve_device(self.device))
+        return describe_photo(picture, backbone(picture, self._patches))
+
+    def fit(
+        self, sample: Sequence[Features], hints: Sequence[Hint | None], parallel: ParallelMap
+    ) -> tuple[Model, list[Segment]]:
+        views = list(parallel(View, sample, hints))
+        group = Group(views, first_labels(views, self.recurrence, parallel), self.ridge, parallel)
+        coefficients = group.alternate(self.rounds)
+        if group.obey_points(coefficients):
+            coefficients = group.alternate(2)
+
+        objects = prototypes(views, group.labels)
+        objects = objects[objects.any(axis=1)]
+        agreements = parallel(
+            lambda view: agreement(view, view.scores(coefficients), objects), views
+        )
+        model = Model(coefficients, objects, typical_agreement(list(agreements)))
+        known = map(group.known.get, range(len(views)))
+        return model, list(parallel(partial(self._segment, model), views, known))
+
+    def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
+        return self._segment(model, View(features, hint), None)
+
+    def _segment(self, model: Model, view: View, known: Known | None) -> Segment:
+        hint = view.hint or Hint()
+        if hint.mask is not None:
+            return Segment(hint.mask, 1.0)
+        scores = view.scores(model.coefficients)
+        agrees = agreement(view, scores, model.prototypes)
+        details = {"agreement": agrees / model.typical_agreement}
+        if details["agreement"] < self.absent_below and not (self.no_absent or hint.include):
+            # However sure this is, a person should glance at it: the confidence stays low.
+            sureness = 1 - max(0, details["agreement"]) / max(self.absent_below, 1e-6)
+            return Segment(np.zeros(view.grid, bool), sureness / 2, details)
+
+        scores = known.scores(scores) if known else scores
+        if pointed := from_points(view, scores):
+            scores = pointed.scores(scores)
+        canvas = Canvas(view.features)
+        mask = canvas.cut(scores, hint)
+        if not mask.any() and not hint.exclude:
+            # The object is taken to be there, so its best patches are better than nothing.
+            best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
+            mask = canvas.cut(best.astype(np.float32), hint)
+        return Segment(mask, confidence(scores, coverage(mask, view.grid).ravel(), agrees), details)
