@@ -8,12 +8,14 @@ import json
 import shutil
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from benchmarks.measure import COSEG, Cost, measure
+from benchmarks.output import print_head, print_row
 from benchmarks.sets import SETS, Group, groups_of
 from coseg import Results
 from coseg.evaluation import Scores, score_mask
@@ -34,7 +36,7 @@ def score_groups(groups: list[Group], out: Path) -> list[list[Scores]]:
     ]
 
 
-def print_row(name: str, run: str, scores: list[list[Scores]], cost: Cost, peer: Cost | None):
+def print_scores(name: str, run: str, scores: list[list[Scores]], cost: Cost, peer: Cost | None):
     means = [Scores.mean(group) for group in scores]
     overall = Scores.mean(means)
     # Parameters were chosen on the second, fourth... group of each set, in order of name.
@@ -44,7 +46,7 @@ def print_row(name: str, run: str, scores: list[list[Scores]], cost: Cost, peer:
     cells = [name, run, f"{overall.j:.3f}", *halves, f"{overall.p:.3f}", f"{overall.f:.3f}"]
     cells += [f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}"]
     cells += [f"{peer.seconds / cost.seconds:.1f}" if peer else ""]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    print_row(*cells)
 
 
 def photo_records(name: str, groups: list[Group], scores: list[list[Scores]], out: Path):
@@ -63,19 +65,20 @@ def photo_records(name: str, groups: list[Group], scores: list[list[Scores]], ou
 
 
 def print_absence_and_confidence(records: list[dict]) -> None:
-    print("\n| set | absent, of those without the object | absent, of those with it | ", end="")
-    print("masks with J < .5 in the least confident fifth |\n|---|---|---|---|")
+    print_head("set", "absent, of those without it", "absent, of those with it", "J < .5, caught")
     for name in [*dict.fromkeys(record["set"] for record in records), "all"]:
         rows = [record for record in records if name in (record["set"], "all")]
         absent, present, j, confidence = (
             np.array([row[key] for row in rows]) for key in ("absent", "present", "J", "confidence")
         )
+        # A bad mask is caught if it is among the least confident fifth.
         bad = (j < 0.5)[np.argsort(confidence, kind="stable")]
-        print(
-            f"| {name} | {absent[~present].sum()} of {(~present).sum()} "
-            f"| {absent[present].sum()} of {present.sum()} "
-            f"| {bad[: len(bad) // 5].sum()} of {bad.sum()} |"
+        counts = (
+            (absent[~present].sum(), (~present).sum()),
+            (absent[present].sum(), present.sum()),
+            (bad[: len(bad) // 5].sum(), bad.sum()),
         )
+        print_row(name, *(f"{part} of {whole}" for part, whole in counts))
 
 
 def main() -> None:
@@ -85,26 +88,33 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of benchmark sets")
     parser.add_argument("--sets", nargs="+", default=[*SETS, "intruders"], metavar="SET[/PART]")
     parser.add_argument("--grabcut", nargs="*", metavar="SET", help="the sets to run it on (all)")
+    parser.add_argument("--qualities", nargs="+", default=[None], help="run each of these in turn")
     parser.add_argument("--records", type=Path, help="a JSON file for the figures of each photo")
-    arguments, run_options = parser.parse_known_args()
+    arguments, common = parser.parse_known_args()
 
-    print(f"| {COLUMNS.replace('|', ' | ')} |\n{'|---' * (COLUMNS.count('|') + 1)}|")
-    records = []
+    print_head(*COLUMNS.split("|"))
+    records = defaultdict(list)
     for name in arguments.sets:
         groups = groups_of(arguments.data, name)
         with tempfile.TemporaryDirectory() as scratch:
-            photos, out, peer_out, cache = (Path(scratch) / part for part in "abcd")
+            photos, peer_out = Path(scratch, "photos"), Path(scratch, "grabcut")
             for group in groups:
                 shutil.copytree(group.folder, photos / group.name, copy_function=shutil.copyfile)
             peer = None
             if arguments.grabcut is None or name in arguments.grabcut:
                 peer = measure(sys.executable, "-m", "benchmarks.grabcut", photos, peer_out)
-                print_row(name, "GrabCut", score_groups(groups, peer_out), peer, peer)
-            cost = measure(*COSEG, "run", photos, "--groups", "-o", out, *run_options, cache=cache)
-            scores = score_groups(groups, out)
-            print_row(name, " ".join(run_options) or "default", scores, cost, peer)
-            records += photo_records(name, groups, scores, out)
-    print_absence_and_confidence(records)
+                print_scores(name, "GrabCut", score_groups(groups, peer_out), peer, peer)
+            for quality in arguments.qualities:
+                options = [*common, *(["--quality", quality] if quality else [])]
+                run, out = " ".join(options) or "default", Path(scratch, f"out-{quality}")
+                command = (*COSEG, "run", photos, "--groups", "-o", out, *options)
+                cost = measure(*command, cache=Path(scratch, f"cache-{quality}"))
+                scores = score_groups(groups, out)
+                print_scores(name, run, scores, cost, peer)
+                records[run] += photo_records(name, groups, scores, out)
+    for run, rows in records.items():
+        print(f"\n{run}\n")
+        print_absence_and_confidence(rows)
     if arguments.records:
         arguments.records.write_text(json.dumps(records))
 

@@ -1,6 +1,5 @@
 """The experiments of Meng et al. (2013): ``python -m benchmarks.adaptive DATA``."""
 
-import argparse
 import tempfile
 from collections.abc import Sequence
 from functools import cache
@@ -12,8 +11,8 @@ from matplotlib.figure import Figure
 
 import coseg
 from benchmarks import adaptive_variants as variants
+from benchmarks.output import plot, print_table, run_experiments
 from benchmarks.sets import Group, groups_of
-from benchmarks.shape_transfer import _plot, _print_table
 from coseg.methods.adaptive import Adaptive
 from coseg.methods.adaptive.regions import FEATURES
 from coseg.pipeline.model_file import load_model
@@ -80,7 +79,7 @@ def sweep(data: Path, plots: Path) -> None:
         name: [_mean(data, name, Adaptive(simple_images=m)) for m in SIMPLE_IMAGES] for name in SETS
     }
     _print_errors(("m", *SIMPLE_IMAGES), rows)
-    _plot(plots / "adaptive-sweep.png", "simple photos", SIMPLE_IMAGES, "error", rows)
+    plot(plots / "adaptive-sweep.png", "simple photos", SIMPLE_IMAGES, "error", rows)
 
 
 def halves(data: Path, plots: Path) -> None:
@@ -134,7 +133,7 @@ def _mean(data: Path, name: str, method: Adaptive) -> float:
 def _print_errors(header: Sequence[object], rows: dict, mean: bool = False) -> None:
     if mean:
         rows = {**rows, "Mean": np.mean(list(rows.values()), axis=0)}
-    _print_table(header, [(name, *(f"{e:.4f}" for e in errors)) for name, errors in rows.items()])
+    print_table(header, [(name, *(f"{e:.4f}" for e in errors)) for name, errors in rows.items()])
 
 
 def _plot_weights(path: Path, groups: Sequence[Group]) -> None:
@@ -150,17 +149,5 @@ def _plot_weights(path: Path, groups: Sequence[Group]) -> None:
     figure.savefig(path, dpi=90, metadata={"Software": None})
 
 
-def main() -> None:
-    known = {each.__name__: each for each in (classes, unseen, departures, sweep, halves, across)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of benchmark sets")
-    parser.add_argument("--only", nargs="+", choices=known, default=list(known))
-    parser.add_argument("--plots", type=Path, default=Path("docs/images"))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print(f"{known[name].__doc__}\n")
-        known[name](arguments.data, arguments.plots)
-
-
 if __name__ == "__main__":
-    main()
+    run_experiments(__doc__, classes, unseen, departures, sweep, halves, across)

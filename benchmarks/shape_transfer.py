@@ -1,15 +1,14 @@
 """The experiments of Teng et al. (2016): ``python -m benchmarks.shape_transfer DATA``."""
 
-import argparse
 import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import coseg
+from benchmarks.output import plot, print_table, run_experiments
 from benchmarks.sets import Group, groups_of
 from benchmarks.shape_transfer_variants import SWEEPS, Averaging, Diffusion, solver_errors
 from coseg.methods.shape_transfer import ShapeTransfer
@@ -33,7 +32,7 @@ def classes(data: Path, plots: Path) -> None:
     ]
     rows = [(group.name, *each) for group, each in zip(groups, values, strict=True)]
     header = ("Class", "Published", "Paper's setting", "Default")
-    _print_table(header, [*rows, ("Mean", *np.mean(values, axis=0))])
+    print_table(header, [*rows, ("Mean", *np.mean(values, axis=0))])
 
 
 def fashion(data: Path, plots: Path) -> None:
@@ -43,15 +42,15 @@ def fashion(data: Path, plots: Path) -> None:
         (name, _mean_j(groups, method), _mean_j(groups, dataclasses.replace(method, alpha=0)))
         for name, method in (("Paper's setting", PAPER), ("Default", DEFAULT))
     ]
-    _print_table(("", "J", "J at alpha=0"), rows)
+    print_table(("", "J", "J at alpha=0"), rows)
 
 
 def alpha(data: Path, plots: Path) -> None:
     """The paper's figure 5a."""
     groups = _held_out(data)
     values = [_mean_j(groups, dataclasses.replace(PAPER, alpha=each)) for each in ALPHAS]
-    _print_table(("alpha", *ALPHAS), [("J", *values)])
-    _plot(plots / "shape-transfer-alpha.png", "alpha", ALPHAS, "J", {"": values})
+    print_table(("alpha", *ALPHAS), [("J", *values)])
+    plot(plots / "shape-transfer-alpha.png", "alpha", ALPHAS, "J", {"": values})
 
 
 def size(data: Path, plots: Path) -> None:
@@ -64,9 +63,9 @@ def size(data: Path, plots: Path) -> None:
         return float(np.mean([_score_photos(part, method)[0] for part in parts]))
 
     values = [split(count, count) for count in GROUP_SIZES]
-    _print_table(("Photos in a group", *GROUP_SIZES), [("J", *values)])
+    print_table(("Photos in a group", *GROUP_SIZES), [("J", *values)])
     print(f"All 60, with 20 solved jointly and transfer to the rest: J {split(60, 20):.3f}\n")
-    _plot(plots / "shape-transfer-size.png", "photos in a group", GROUP_SIZES, "J", {"": values})
+    plot(plots / "shape-transfer-size.png", "photos in a group", GROUP_SIZES, "J", {"": values})
 
 
 def weights(data: Path, plots: Path) -> None:
@@ -76,7 +75,7 @@ def weights(data: Path, plots: Path) -> None:
         (name, _mean_j(_held_out(data), method), _mean_j(small, method))
         for name, method in (("LLE", PAPER), ("Averaging", Averaging(shared_colour=0)))
     ]
-    _print_table(("Weights", "J, fashion", f"J, {len(small)} smallest classes of teng-16"), rows)
+    print_table(("Weights", "J, fashion", f"J, {len(small)} smallest classes of teng-16"), rows)
 
 
 def solver(data: Path, plots: Path) -> None:
@@ -84,12 +83,12 @@ def solver(data: Path, plots: Path) -> None:
     groups = _held_out(data)
     errors = solver_errors(groups[0].photos, (1, 3))
     label = "RMS error of the labels"
-    _plot(plots / "shape-transfer-solver.png", "step", range(1, SWEEPS + 1), label, errors, "log")
-    _print_table(
+    plot(plots / "shape-transfer-solver.png", "step", range(1, SWEEPS + 1), label, errors, "log")
+    print_table(
         ("", f"Error after {SWEEPS} steps"), [(k, f"{v[-1]:.2g}") for k, v in errors.items()]
     )
     methods = (("Conjugate gradients", PAPER), ("Printed diffusion", Diffusion(shared_colour=0)))
-    _print_table(("", "J"), [(name, _mean_j(groups, method)) for name, method in methods])
+    print_table(("", "J"), [(name, _mean_j(groups, method)) for name, method in methods])
 
 
 def _held_out(data: Path) -> list[Group]:
@@ -114,45 +113,5 @@ def _mean_j(groups: Iterable[Group], method: ShapeTransfer) -> float:
     return float(np.mean([_scores(group, method)[0] for group in groups]))
 
 
-def _print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-    cells = [[f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
-    for row in (header, ["---"] * len(header), *cells):
-        print("|", " | ".join(map(str, row)), "|")
-    print(flush=True)
-
-
-def _plot(
-    path: Path,
-    x_label: str,
-    ticks: Sequence[float],
-    y_label: str,
-    lines: dict[str, list[float]],
-    y_scale: str = "linear",
-) -> None:
-    figure = Figure(figsize=(4.4, 3), layout="constrained")
-    axes = figure.subplots()
-    for name, values in lines.items():
-        axes.plot([f"{tick:g}" for tick in ticks], values, marker=".", label=name)
-    axes.set(xlabel=x_label, ylabel=y_label, yscale=y_scale)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", alpha=0.3)
-    if len(lines) > 1:
-        axes.legend(frameon=False, fontsize="small")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=90, metadata={"Software": None})
-
-
-def main() -> None:
-    known = {each.__name__: each for each in (classes, fashion, alpha, size, weights, solver)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of benchmark sets")
-    parser.add_argument("--only", nargs="+", choices=known, default=list(known))
-    parser.add_argument("--plots", type=Path, default=Path("docs/images"))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print(f"{known[name].__doc__}\n")
-        known[name](arguments.data, arguments.plots)
-
-
 if __name__ == "__main__":
-    main()
+    run_experiments(__doc__, classes, fashion, alpha, size, weights, solver)

@@ -14,6 +14,7 @@ from coseg.folder import OwnedFolder
 from coseg.pipeline.api import segment
 from coseg.pipeline.run import Progress
 from coseg.png import encode_mask
+from coseg.report import add_scores
 from coseg.results import Results
 
 SIZE = (560, 420)
@@ -64,4 +65,6 @@ def run_demo(out: Path, progress: Progress | None = None) -> tuple[Results, Eval
         for name, content in contents.items():
             folder.write(name, content)
     results = segment(out / "photos", out=out, progress=progress)
-    return results, evaluate(results, out / "truth")
+    evaluation = evaluate(results, out / "truth")
+    add_scores(results, evaluation)
+    return results, evaluation

@@ -1,6 +1,7 @@
 """Work on many photos at once, in order and with a bound on what is in flight."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
@@ -40,6 +41,29 @@ class Workers:
         finally:
             for future in pending:
                 future.cancel()
+
+
+class PixelBudget:
+    """Bounds the pixels that threads hold decoded at once. A larger photo goes through alone."""
+
+    def __init__(self, pixels: int) -> None:
+        self._limit, self._held, self._changed = pixels, 0, threading.Condition()
+
+    @contextmanager
+    def holding(self, size: tuple[int, int]) -> Iterator[None]:
+        pixels = min(size[0] * size[1], self._limit)
+        with self._changed:
+            self._changed.wait_for(lambda: self._held + pixels <= self._limit)
+            self._held += pixels
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._held -= pixels
+                self._changed.notify_all()
+
+
+full_size_photos = PixelBudget(250_000_000)
 
 
 def usable_cores() -> int:

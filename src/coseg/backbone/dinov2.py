@@ -1,22 +1,14 @@
 """DINOv2 with registers (Oquab et al., 2023; Darcet et al., 2023): a picture as patch tokens."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
-import cv2
 import numpy as np
-from safetensors import SafetensorError, safe_open
 
 from coseg.arrays import Floats, Picture
 from coseg.backbone.layout import DEPTHS, EPSILON, HEAD_WIDTH, PATCH, SPECIAL_TOKENS
-from coseg.backbone.weights import TENSORS, Checkpoint
-from coseg.errors import CosegError
+from coseg.backbone.pixels import normalised_pixels
 from coseg.vision.resize import size_with_area
-
-MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 Network = Callable[[Floats], Sequence[Floats]]
 """From normalised ``(height, width, 3)`` pixels to the ``(tokens, width)`` states at `DEPTHS`."""
@@ -59,7 +51,8 @@ class Dinov2:
     def __call__(self, picture: Picture, patches: int) -> Tokens:
         """The tokens of the whole picture, resized with its aspect kept to about `patches`."""
         grid = size_with_area(picture.shape, patches)
-        middle, before_last, last = self._network(normalised_pixels(picture, grid))
+        pixels = normalised_pixels(picture, (grid[0] * PATCH, grid[1] * PATCH))
+        middle, before_last, last = self._network(pixels)
         return Tokens(
             last=self._normalise(last[SPECIAL_TOKENS:], "output").reshape(*grid, -1),
             middle=self._normalise(middle[SPECIAL_TOKENS:], "output").reshape(*grid, -1),
@@ -83,46 +76,3 @@ class Dinov2:
         probes = (queries @ key_weight.reshape(len(queries), HEAD_WIDTH, -1))[:, 0]
         logits: Floats = probes @ states[SPECIAL_TOKENS:].T / HEAD_WIDTH**0.5
         return logits
-
-
-def normalised_pixels(picture: Picture, grid: tuple[int, int]) -> Floats:
-    """The network's input for a grid of patches."""
-    height, width = grid[0] * PATCH, grid[1] * PATCH
-    shrinks = height * width < 0.7 * picture.shape[0] * picture.shape[1]
-    interpolation = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
-    resized = cv2.resize(picture, (width, height), interpolation=interpolation)
-    table = ((np.arange(256)[:, None, None] / 255 - MEAN) / DEVIATION).astype(np.float32)
-    return np.asarray(cv2.LUT(resized, table), np.float32)
-
-
-_loading = threading.Lock()
-
-
-def load_dinov2(checkpoint: Checkpoint, device: str) -> Dinov2:
-    """The backbone on ONNX Runtime for the CPU, or on PyTorch for a GPU; one to a process."""
-    with _loading:
-        return _load(checkpoint, device)
-
-
-@cache
-def _load(checkpoint: Checkpoint, device: str) -> Dinov2:
-    folder = checkpoint.locate()
-    weights = open_weights(folder)
-    if device == "cpu":
-        from coseg.backbone.onnx_network import OnnxNetwork
-
-        return Dinov2(OnnxNetwork(weights), weights)
-    from coseg.backbone.torch_network import TorchNetwork
-
-    return Dinov2(TorchNetwork(folder, device), weights)
-
-
-def open_weights(folder: Path) -> Callable[[str], Floats]:
-    """A function that reads a tensor by its name."""
-    try:
-        read: Callable[[str], Floats] = safe_open(folder / TENSORS, "numpy").get_tensor
-    except (SafetensorError, OSError) as error:
-        raise CosegError(
-            f"{folder / TENSORS} is damaged ({error}). Delete it, then run `coseg download`."
-        ) from error
-    return read

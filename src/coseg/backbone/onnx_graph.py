@@ -13,7 +13,7 @@ CONTRIBUTED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 
 
 def dinov2_graph(weights: Callable[[str], Floats]) -> bytes:
-    """A model from ``patches`` (1, n, 588) and ``positions`` (1, n, width) to states at `DEPTHS`."""
+    """From ``patches`` (1, n, 588) and ``positions`` (1, n, width) to the states at `DEPTHS`."""
     graph = _Graph()
     projection = weights("embeddings.patch_embeddings.projection.weight")
     width = len(projection)

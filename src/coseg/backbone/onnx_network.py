@@ -49,6 +49,6 @@ def _session(graph: bytes, *, unsigned: bool) -> onnxruntime.InferenceSession:
 
 
 def _resampling(old: int, new: int) -> Floats:
-    """The ``(new, old)`` matrix of antialiased bicubic resampling, which the model was tuned with."""
+    """The ``(new, old)`` matrix of antialiased bicubic resampling, as transformers does it."""
     identity = Image.fromarray(np.eye(old, dtype=np.float32))
     return np.asarray(identity.resize((old, new), Image.Resampling.BICUBIC))

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -55,6 +56,8 @@ def _root(
 
 def main() -> None:
     """Run the command line, with one line and no traceback for a user's mistake."""
+    # Pillow warns of damaged metadata in photos that decode well.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         app(prog_name="coseg")
     except CosegError as error:

@@ -19,9 +19,9 @@ TILE, OVERLAP = 256, 24
 BAND = 1.0
 """The blur that defines the band, in pixels of the smaller mask."""
 SURE = 0.02
-PRIOR_WEIGHT, COLOUR_WEIGHT, SMOOTHNESS = 2.0, 2.0, 2.0
-NOISE = 200.0
-EDGE_SCALE = 200.0
+PRIOR_WEIGHT, COLOUR_WEIGHT, SMOOTHNESS = 2.0, 2.0, 4.0
+NOISE = 400.0
+EDGE_SCALE = 400.0
 REACH = 4.0
 
 

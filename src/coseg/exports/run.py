@@ -3,9 +3,7 @@
 import contextlib
 import dataclasses
 import functools
-import math
 import os
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,9 +20,7 @@ from coseg.folder import OwnedFolder, write_atomically
 from coseg.photos.decode import digest
 from coseg.photos.names import fold
 from coseg.results import Result, Results
-from coseg.workers import local_workers
-
-_PIXELS_AT_ONCE = 250_000_000  # Bounds memory, however many cores there are.
+from coseg.workers import full_size_photos, local_workers
 
 TARGETS: dict[str, type[Target]] = {
     "cutout": Cutout,
@@ -49,11 +45,9 @@ def run_export(
     beside_photos = to == "onetrainer" and _is_same_folder(directory, results.location.photos)
     folder = None if beside_photos else OwnedFolder(directory, f"{to} export")
     write = folder.write if folder else functools.partial(_add, directory)
-    largest = max(math.prod(photo.size) for photo in target.photos)
-    room = threading.Semaphore(max(1, _PIXELS_AT_ONCE // largest))
 
     def export_one(photo: Result) -> None:
-        with room, _naming(photo):
+        with full_size_photos.holding(photo.size), _naming(photo):
             for name, data in zip(target.names(photo), target.convert(photo), strict=True):
                 write(name, data)
 

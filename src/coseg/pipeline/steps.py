@@ -22,6 +22,7 @@ from coseg.pipeline.inputs import Item
 from coseg.png import encode_mask
 from coseg.report.preview import preview
 from coseg.vision.resize import resize_mask, size_with_area
+from coseg.workers import full_size_photos
 
 Output = TypeVar("Output")
 
@@ -83,7 +84,9 @@ def describe(method: AnyMethod, item: Item) -> Any:
     if data := cache.read(key):
         with contextlib.suppress(ValueError, KeyError, TypeError):
             return rebuild(method.features_type, unpack(data)["features"])
-    features = method.describe(decode(item.source, method.pixels).picture)
+    with full_size_photos.holding(upright_size(item.source)):
+        picture = decode(item.source, method.pixels).picture
+    features = method.describe(picture)
     cache.write(key, pack({"features": features}))
     return features
 
@@ -136,7 +139,8 @@ def answer(method: AnyMethod, model: Any, item: Item, segment: Segment | None) -
     """Finish a photo, after applying the model if the fit left it without a segment."""
     if segment is None:
         segment = method.apply(model, describe(method, item), hint_for(method, item))
-    return finish(item, segment)
+    with full_size_photos.holding(upright_size(item.source)):
+        return finish(item, segment)
 
 
 def finish(item: Item, segment: Segment) -> Finished:

@@ -47,11 +47,11 @@ class Canvas:
         self._likeness = np.exp(-np.minimum(distances / (2 * COLOUR_SPREAD**2), 30))
         self.histograms = self._count(np.ones(self.size, bool))
 
-    def cut(self, scores: Floats, hint: Hint | None = None) -> Mask:
+    def cut(self, scores: Floats, hint: Hint | None = None, evidence: Floats | float = 0) -> Mask:
         """The mask that best agrees with `scores` (1 on the object, 0 off it), colour and edges."""
         grid = np.asarray(scores, np.float32).reshape(self._table[:2])
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
-        preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5)
+        preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5) + evidence
         hopeless = score < HOPELESS_SCORE
         preference += self._colour_evidence(score > 0.5) - self._halo_evidence(hopeless)
 

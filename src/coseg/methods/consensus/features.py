@@ -35,6 +35,8 @@ class Features:
     palette : (colours, 3) float32
     colours : (height, width) uint8
         Each pixel's place in the palette.
+    encoding
+        SAM's maps of the picture, for the best quality only.
     """
 
     meaning: Floats
@@ -43,6 +45,7 @@ class Features:
     image: Array
     palette: Floats
     colours: Integers
+    encoding: tuple[Floats, ...] = ()
 
     @property
     def grid(self) -> Size:
@@ -50,7 +53,7 @@ class Features:
         return rows, columns
 
 
-def describe_photo(picture: Picture, tokens: Tokens) -> Features:
+def describe_photo(picture: Picture, tokens: Tokens, encoding: tuple[Floats, ...] = ()) -> Features:
     rows, columns, _ = tokens.last.shape
     size = size_with_area(picture.shape, rows * columns * PIXELS_PER_PATCH)
     lab = cv2.cvtColor(resize(picture, size), cv2.COLOR_RGB2Lab)
@@ -66,6 +69,7 @@ def describe_photo(picture: Picture, tokens: Tokens) -> Features:
         image=image,
         palette=palette,
         colours=palette_indices(image, palette),
+        encoding=encoding,
     )
 
 

@@ -52,7 +52,8 @@ def two_means_threshold(values: Floats) -> float:
 def _exemplars(view: View, salient: Mask) -> Floats:
     places = np.flatnonzero(salient)
     spread = np.linspace(0, len(places) - 1, EXEMPLARS).astype(int)
-    return view.meaning.take(places[spread], axis=0)
+    exemplars: Floats = view.meaning[places[spread]]
+    return exemplars
 
 
 def _match(view: View, salient: Mask, exemplars: Floats) -> Floats:
