@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 COSEG = (sys.executable, "-m", "coseg")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ def measure(*command: str | Path, cache: Path | None = None) -> Cost:
     """Run a command with the feature cache in `cache`. Memory is summed over its processes."""
     environment = os.environ | ({"COSEG_CACHE": str(cache)} if cache else {})
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), env=environment, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(list(map(str, command)), env=environment, **QUIET)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]

@@ -108,9 +108,7 @@ def evaluate(
         groups=means,
         photos=photos,
         missing=tuple(
-            name
-            for name, match in zip(names, matches, strict=True)
-            if match is None or match.status == "failed"
+            name for name, match in zip(names, matches, strict=True) if not _has_mask(match)
         ),
         unscored=tuple(result.path for result in results if result.path not in photos),
     )
@@ -128,13 +126,17 @@ def _folder(path: str) -> str:
     return path.partition("/")[0] if "/" in path else "."
 
 
+def _has_mask(result: Result | None) -> bool:
+    return bool(result and result.mask_name and (result.location.out / result.mask_name).exists())
+
+
 def _score(result: Result | None, file: Path) -> Scores:
     try:
         truth = read_mask(file)
     except UnreadablePhotoError as error:
         raise CosegError(f"The true mask {file} cannot be read: {error}") from error
     mask = np.zeros_like(truth)
-    if result and result.mask_name and (result.location.out / result.mask_name).exists():
+    if result and _has_mask(result):
         (height, width), (true_height, true_width) = result.size, truth.shape
         # Rounding may move each side of a scaled copy by a pixel.
         if abs(height * true_width - width * true_height) > max(height + width, sum(truth.shape)):

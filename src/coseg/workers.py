@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -33,7 +33,7 @@ class Workers:
             for each in zip(*arguments, strict=False):
                 if self.stopped:
                     raise CancelledError
-                pending.append(self.executor.submit(function, *each))
+                pending.append(self.executor.submit(_task, function, *each))
                 if len(pending) > 3 * self.count:
                     yield pending.popleft().result()
             while pending:
@@ -82,13 +82,40 @@ def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+class _SingleThreaded:
+    """While anyone is inside, BLAS and OpenCV start no threads of their own.
+
+    Those would fight ours, and their sums would depend on the number of cores.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._undo = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._inside += 1
+            if self._inside == 1:
+                self._undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+                self._undo.enter_context(threadpool_limits(1, user_api="blas"))
+                cv2.setNumThreads(1)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if self._inside == 0:
+                self._undo.close()
+
+
+_single_threaded = _SingleThreaded()
+
+
+def _task(function: Callable[..., Output], *arguments: Any) -> Output:
+    with _single_threaded:
+        return function(*arguments)
+
+
 @contextmanager
 def local_workers() -> Iterator[Workers]:
-    """A thread for each core. Meanwhile BLAS and OpenCV start no threads that would fight them."""
-    cores, opencv_threads = usable_cores(), cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with threadpool_limits(1), thread_pool(cores) as pool:
-            yield Workers(pool, cores, is_local=True)
-    finally:
-        cv2.setNumThreads(opencv_threads)
+    """A thread for each core."""
+    with _single_threaded, thread_pool(usable_cores()) as pool:
+        yield Workers(pool, usable_cores(), is_local=True)

@@ -16,7 +16,7 @@ from coseg.folder import OwnedFolder
 from coseg.report import PHOTOS_PER_PAGE, render_report
 from coseg.report.preview import OUTLINE_COLOUR, overlay
 from coseg.results import Location, Result, Results
-from tests.review.colours import Colours, write_photo
+from tests.colours import Colours, write_photo
 
 LOCATION = Location(Path("photos"), Path("out"))
 

@@ -13,7 +13,7 @@ from PIL import Image
 from coseg.errors import CosegError
 from coseg.review.app import create_app
 from coseg.review.server import serve
-from tests.review.colours import BLUE, settled
+from tests.colours import BLUE, settled
 
 TOKEN = {"token": "secret"}
 
@@ -103,7 +103,7 @@ def test_the_command_prints_one_address_and_stops_on_ctrl_c(run, out, pytestconf
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
         "from coseg.methods.registry import METHODS; from coseg.cli import main;"
-        "METHODS['colours'] = 'tests.review.colours:Colours'; main()"
+        "METHODS['colours'] = 'tests.colours:Colours'; main()"
     )
     command = [sys.executable, "-c", script, "review", out]
     with subprocess.Popen(

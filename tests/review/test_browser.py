@@ -11,7 +11,7 @@ import coseg
 from coseg.corrections import load_corrections
 from coseg.results import Results
 from coseg.review.server import serve
-from tests.review.colours import BLUE, RED
+from tests.colours import BLUE, RED
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect

@@ -9,7 +9,7 @@ from coseg.corrections import load_corrections
 from coseg.errors import CosegError
 from coseg.marks import Marks
 from coseg.results import Results
-from tests.review.colours import BLUE, RED, Colours, settled, squares, write_photo
+from tests.colours import BLUE, RED, Colours, settled, squares, write_photo
 
 BOTH, ONLY_RED, NEITHER = (True, True), (True, False), (False, False)
 

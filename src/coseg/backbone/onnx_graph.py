@@ -26,7 +26,7 @@ def dinov2_graph(weights: Callable[[str], Floats]) -> bytes:
     for index in range(DEPTHS[-1]):
         block = _Block(graph, weights, f"encoder.layer.{index}")
         states = graph.add("Add", states, block.attention(states, width // HEAD_WIDTH))
-        states = graph.add("Add", states, block.perceptron(states))
+        states = graph.add("Add", states, block.perceptron(states, exact=index == 0))
         if index + 1 in DEPTHS:
             outputs.append(states)
     return graph.serialise(["patches", "positions"], outputs)
@@ -51,6 +51,9 @@ class _Graph:
         domain = "com.microsoft" if operator in CONTRIBUTED else None
         self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
         return name
+
+    def float_product(self, states: str, weight: Floats, bias: Floats) -> str:
+        return self.add("Add", self.add("MatMul", states, weight.T), bias)
 
     def int8_product(self, states: str, weight: Floats, *bias: Floats) -> str:
         """``states @ weight.T``, with one scale for each output and one for all the states."""
@@ -89,13 +92,18 @@ class _Block:
         )
         return self._graph.int8_product(mixed, *self._scaled("attention.output.dense", 1))
 
-    def perceptron(self, states: str) -> str:
+    def perceptron(self, states: str, *, exact: bool) -> str:
+        """`exact` keeps it in floats: rounding in the first costs as much as in all the others."""
         add = self._graph.add
+        weight, bias = self._scaled("mlp.fc2", 2)
+        if exact:
+            normalised = add("LayerNormalization", states, *self._layer("norm2"), epsilon=EPSILON)
+            hidden = add("Gelu", self._graph.float_product(normalised, *self._layer("mlp.fc1")))
+            return self._graph.float_product(hidden, weight, bias)
         hidden = add("Gelu", self._normalised_product(states, "norm2", ["mlp.fc1"]))
         # A few tokens are huge here and would take all 8 bits, so each is scaled by its own range.
         # GELU is never below -0.17, so the maximum plus 0.2 bounds it.
         bound = add("Add", add("ReduceMax", hidden, np.array([2])), np.array(0.2, np.float32))
-        weight, bias = self._scaled("mlp.fc2", 2)
         product = self._graph.int8_product(add("Div", hidden, bound), weight)
         return add("Add", add("Mul", product, bound), bias)
 

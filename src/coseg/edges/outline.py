@@ -19,7 +19,7 @@ TILE, OVERLAP = 256, 24
 BAND = 1.0
 """The blur that defines the band, in pixels of the smaller mask."""
 SURE = 0.02
-PRIOR_WEIGHT, COLOUR_WEIGHT, SMOOTHNESS = 2.0, 2.0, 4.0
+PRIOR_WEIGHT, COLOUR_WEIGHT, SMOOTHNESS = 3.0, 2.0, 2.0
 NOISE = 400.0
 EDGE_SCALE = 400.0
 REACH = 4.0
@@ -73,6 +73,6 @@ def _recut(soft: Floats, picture: Picture, factor: float) -> Mask:
     lean /= np.einsum("ij,ij->i", apart, apart) + NOISE
 
     preference = np.where(soft > 0.5, np.float32(np.inf), np.float32(-np.inf))
-    prior = soft[band] + blurred[band] - 1
+    prior = (soft[band] + 3 * blurred[band]) / 2 - 1
     preference[band] = PRIOR_WEIGHT * prior + COLOUR_WEIGHT * lean.clip(-1, 1)
     return cut(preference, contrast_links(picture, floor=0.1, scale=EDGE_SCALE), SMOOTHNESS)

@@ -1,5 +1,6 @@
 """Saving what a method learned, and loading it for other photos."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,9 @@ def load_model(path: Path, method: AnyMethod) -> Any:
 
 def check_destination(path: Path) -> None:
     """Refuse, ahead of any work, to save over anything but an earlier model."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise CosegError(f"{path} cannot be written. Save the model in another folder.")
     if not path.exists():
         return
     try:

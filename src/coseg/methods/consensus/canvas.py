@@ -20,6 +20,7 @@ NEARBY_PATCHES = 2.0
 NEARBY_WEIGHT = 2.0
 HALO_SHARE = 0.3
 HALO_WEIGHT, FAINT_EDGE = 6.0, 6.0
+WALLED_WEIGHT, STRONG_EDGE = 1.5, 30.0
 MOST_EVIDENCE = 2.5
 SMOOTHNESS = 1.15
 LINK_FLOOR = 0.05
@@ -38,6 +39,7 @@ class Canvas:
     def __init__(self, features: Features, step: int = 1) -> None:
         self._colours = np.ascontiguousarray(features.colours[::step, ::step])
         self.size = self._colours.shape
+        self._walled_weight = WALLED_WEIGHT if step == 1 else 0.0
         self._table = (*features.grid, len(features.palette))
         self._patch_side = float(np.sqrt(self._colours.size / features.salience.size))
         image = resize(features.image, self.size)
@@ -53,7 +55,7 @@ class Canvas:
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
         preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5) + evidence
         hopeless = score < HOPELESS_SCORE
-        preference += self._colour_evidence(score > 0.5) - self._halo_evidence(hopeless)
+        preference += self._colour_evidence(score > 0.5) + self._edge_evidence(hopeless)
 
         smoothness = SMOOTHNESS * self._patch_side
         preference[hopeless | (preference < -10)] = -np.inf
@@ -85,11 +87,16 @@ class Canvas:
         table += overall.clip(-MOST_EVIDENCE, MOST_EVIDENCE)
         return look_up(self._colours, table)
 
-    def _halo_evidence(self, background: Mask) -> Floats:
-        """High where sure background continues with no edge at all, as sky does around a mast."""
+    def _edge_evidence(self, background: Mask) -> Floats:
+        """Against what sure background reaches with no edge at all, as sky does around a mast.
+
+        The last cut also favours what strong edges wall off from it, which saves thin parts. The
+        coarse cuts do not: as labels, that would grow the object in every round.
+        """
         barrier = np.max([barrier_distance(each, background) for each in self._channels], axis=0)
-        levels = np.minimum(np.arange(257, dtype=np.float32) / FAINT_EDGE, 5)
-        evidence: Floats = (HALO_WEIGHT * np.exp(-(levels**2))).take(barrier)
+        halo, open_ = np.exp(-np.square(np.arange(257) / [[FAINT_EDGE], [STRONG_EDGE]]))
+        table = self._walled_weight * (1 - open_) - HALO_WEIGHT * halo
+        evidence: Floats = table.astype(np.float32).take(barrier)
         return evidence
 
     def _fix_points(self, preference: Floats, hint: Hint) -> None:

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from coseg.arrays import Floats
 from coseg.methods.base import ParallelMap
-from coseg.methods.consensus.hints import carry_over, from_example, from_points
-from coseg.methods.consensus.regression import Labels, Regression
+from coseg.methods.consensus.hints import carry_over, from_example, from_points, overrules
+from coseg.methods.consensus.regression import Labels, Regression, prototypes
 from coseg.methods.consensus.view import View
 from coseg.vision.resize import coverage
 
+SAME_OBJECT = 0.4
 REWEIGHTED_ROUNDS = 2
 """Later rounds keep the weights, and with them the covariance, which is most of a round's cost."""
 
@@ -21,7 +24,9 @@ class Group:
     ) -> None:
         self.views, self._ridge, self._parallel = views, ridge, parallel
         self.known = {i: known for i, view in enumerate(views) if (known := from_example(view))}
-        self.labels = carry_over(views, labels, self.known, parallel)
+        self.labels = list(labels)
+        if self.known:
+            self._spread_hints()
 
     def alternate(self, rounds: int) -> Floats:
         """Learn the score from the labels `rounds` times, with new labels cut in between."""
@@ -43,8 +48,22 @@ class Group:
         if pointed:
             self._relabel([coefficients] * len(self.views))
             self.known |= pointed
-            self.labels = carry_over(self.views, self.labels, self.known, self._parallel)
+            self._spread_hints()
         return bool(pointed)
+
+    def _spread_hints(self) -> None:
+        """Hints mend the other photos' labels; or replace them, if they mean another object."""
+        if not overrules(self.views, self.labels, self.known):
+            self.labels = carry_over(self.views, self.labels, self.known, self._parallel)
+            return
+        views = [self.views[index] for index in self.known]
+        labels = [known.labels(self.labels[index]) for index, known in self.known.items()]
+        taught, _ = Regression(views, labels, self._ridge, self._parallel).solve(labels)
+        self._relabel([taught] * len(self.views))
+        # Photos that lack the new object must not agree on some other thing among themselves.
+        likeness = prototypes(self.views, self.labels) @ prototypes(views, labels).T
+        for index in np.flatnonzero(likeness.max(axis=1) < SAME_OBJECT):
+            self.labels[index] = Labels(np.zeros_like(self.labels[index].shares))
 
     def _relabel(self, coefficients: Sequence[Floats] | Floats) -> None:
         def relabel(index: int) -> Labels:

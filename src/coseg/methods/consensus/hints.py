@@ -6,16 +6,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coseg.arrays import Floats, Integers
+from coseg.arrays import Floats, Integers, Mask
 from coseg.methods.base import ParallelMap
-from coseg.methods.consensus.regression import Labels
+from coseg.methods.consensus.affinity import unit
+from coseg.methods.consensus.regression import Labels, prototypes
+from coseg.methods.consensus.seeds import two_means_threshold
 from coseg.methods.consensus.view import View
 from coseg.vision.resize import coverage
 
 HINT_TRUST = 10.0
-POINT_LIKENESS = 0.7
+POINT_LIKENESS = (0.15, 0.7)
+"""A patch follows a point that it resembles more than it does the point's rivals, within these."""
+SUREST = 0.35
 POINT_REACH = 0.15
 CORE_LIKENESS = 0.9
+OVERRULED = 0.5
 KERNEL_WIDTH, KERNEL_RIDGE = 0.25, 0.1
 MOST_PATCHES = 1024
 
@@ -54,22 +59,74 @@ def from_points(view: View, scores: Floats) -> Known | None:
     if view.hint is None or view.hint.mask is not None:
         return None
     rows, columns = view.grid
-    shares, claims = np.zeros_like(scores), np.full_like(scores, POINT_LIKENESS)
-    for points, wanted in ((view.hint.include, 1), (view.hint.exclude, 0)):
-        wrongness = 0.5 - scores if wanted else scores - 0.5
-        for x, y in points:
-            place = int(y * rows) * columns + int(x * columns)
+    included, excluded = (
+        [int(y * rows) * columns + int(x * columns) for x, y in points]
+        for points in (view.hint.include, view.hint.exclude)
+    )
+    shares, claims = np.zeros_like(scores), np.zeros_like(scores)
+    for places, wanted in ((included, 1), (excluded, 0)):
+        wrongness = np.minimum(0.5 - scores if wanted else scores - 0.5, SUREST)
+        for place in places:
             likeness = view.keys @ view.keys[place]
+            rivals = (
+                _scenery(view, place) if wanted else _other_objects(view, scores, place, included)
+            )
+            needed = (
+                _likeness_to(view, rivals).clip(*POINT_LIKENESS)
+                if rivals.any()
+                else POINT_LIKENESS[1]
+            )
             core = wrongness > wrongness[place] + POINT_REACH
-            core_likeness = (view.keys @ view.keys[core].T).max(axis=1, initial=0)
-            alike = likeness > np.maximum(claims, CORE_LIKENESS * core_likeness)
-            candidates = alike & ~core & (wrongness > min(0, wrongness[place] - 0.1))
-            candidates[place] = True
-            _, parts = cv2.connectedComponents(candidates.reshape(view.grid).view(np.uint8))
-            region = parts.ravel() == parts.flat[place]
+            needed = np.maximum(needed, CORE_LIKENESS * _likeness_to(view, core))
+            is_wrong = ~core & (wrongness > min(0, wrongness[place] - 0.1))
+            region = _region(view, is_wrong & (likeness > np.maximum(needed, claims)), place)
             shares[region], claims[region] = wanted, likeness[region]
-    places = np.flatnonzero(claims > POINT_LIKENESS)
-    return Known(places, shares[places])
+    return Known(np.flatnonzero(claims), shares[claims > 0])
+
+
+def _scenery(view: View, place: int) -> Mask:
+    """The rivals of a point on a salient thing: the less salient half of the photo."""
+    salience = view.features.salience.ravel()
+    is_salient = salience[place] >= two_means_threshold(salience)
+    return (salience < np.median(salience)) & is_salient
+
+
+def _other_objects(view: View, scores: Floats, place: int, included: list[int]) -> Mask:
+    """The rivals of a point on a wrong object: included points, and the mask's other regions."""
+    own = _region(view, scores > 0.5, place)
+    rivals = (scores > 0.5) & ~own
+    rivals &= rivals.sum() >= own.sum() / 4  # A few specks are no object.
+    rivals[included] = True
+    return rivals
+
+
+def _likeness_to(view: View, patches: Mask) -> Floats:
+    likeness: Floats = (view.keys @ view.keys[patches].T).max(axis=1, initial=0)
+    return likeness
+
+
+def _region(view: View, patches: Mask, place: int) -> Mask:
+    """The patch at `place`, and those of `patches` that are connected to it."""
+    joined = patches | (np.arange(len(patches)) == place)
+    _, parts = cv2.connectedComponents(joined.reshape(view.grid).view(np.uint8))
+    region: Mask = parts.ravel() == parts.flat[place]
+    return region
+
+
+def overrules(views: Sequence[View], labels: Sequence[Labels], known: Mapping[int, Known]) -> bool:
+    """Whether the hints reject what the group took for its object, and name a different thing."""
+    kept, rejected = np.zeros((2, views[0].meaning.shape[1]), np.float32)
+    for index, each in known.items():
+        shares = each.scores(labels[index].shares)
+        kept += shares @ views[index].meaning
+        rejected += np.maximum(labels[index].shares - shares, 0) @ views[index].meaning
+    others = [each for index, each in enumerate(prototypes(views, labels)) if index not in known]
+    if not (others and kept.any()):
+        return False
+    kept_likeness, rejected_likeness = np.median(
+        unit(np.stack([kept, rejected])) @ np.transpose(others), axis=1
+    )
+    return bool(kept_likeness < OVERRULED * rejected_likeness)
 
 
 def carry_over(

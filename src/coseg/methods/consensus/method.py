@@ -25,7 +25,7 @@ from coseg.methods.consensus.view import View
 from coseg.options import Device, Quality
 from coseg.vision.resize import coverage
 
-PATCHES = {"fast": 320, "balanced": 720, "best": 1300}
+PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
 REVISION = 1
 """Of `Features`: cached ones of another revision are not used."""
 
@@ -135,11 +135,12 @@ class Consensus(Method[Features, Model]):
             coefficients = group.alternate(2)
 
         objects = prototypes(views, group.labels)
-        objects = objects[objects.any(axis=1)]
-        agreements = parallel(
-            lambda view: agreement(view, view.scores(coefficients), objects), views
-        )
-        model = Model(coefficients, objects, typical_agreement(list(agreements)))
+        showing = np.flatnonzero(objects.any(axis=1))
+        agreements = [
+            agreement(views[index], views[index].scores(coefficients), objects[showing])
+            for index in showing
+        ]
+        model = Model(coefficients, objects[showing], typical_agreement(agreements))
         known = map(group.known.get, range(len(views)))
         return model, list(parallel(partial(self._segment, model), views, known))
 

@@ -23,7 +23,7 @@ def agreement(view: View, scores: Floats, prototypes: Floats) -> float:
 
 
 def typical_agreement(agreements: list[float]) -> float:
-    return float(np.clip(np.median(agreements), 1e-3, HIGHEST_TYPICAL))
+    return float(np.clip(np.median(agreements or 0), 1e-3, HIGHEST_TYPICAL))
 
 
 def confidence(scores: Floats, shares: Floats, agreement: float) -> float:

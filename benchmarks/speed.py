@@ -1,0 +1,129 @@
+"""Where the time goes, and how time and memory grow with the size and number of photos."""
+
+import itertools
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import fmean, median
+from unittest import mock
+
+from PIL import Image
+
+import coseg
+from benchmarks.measure import COSEG, measure
+from benchmarks.output import print_head, print_row, run_experiments
+from benchmarks.sets import groups_of
+from coseg.backbone.layout import PATCH
+from coseg.backbone.loading import open_weights
+from coseg.backbone.onnx_network import OnnxNetwork
+from coseg.backbone.pixels import normalised_pixels
+from coseg.backbone.weights import DINOV2
+from coseg.methods.consensus import method as consensus
+from coseg.photos.decode import decode
+from coseg.pipeline import steps
+from coseg.vision.resize import size_with_area
+from coseg.vision.scores import jaccard
+from coseg.workers import local_workers
+
+
+def sizes(data: Path, plots: Path) -> None:
+    """The whole command, with an empty cache and then again. The photos are enlarged copies."""
+    print_head("command", "seconds", "GB", "seconds, again")
+    print_row("--help", median(measure(*COSEG, "--help").seconds for _ in range(5)), "", "")
+    originals = [photo for group in groups_of(data, "fashion") for photo in group.photos]
+    for count, megapixels in ((2, 0.1), (5, 2), (30, 0.5), (20, 24)):
+        with tempfile.TemporaryDirectory() as scratch:
+            photos = Path(scratch, "photos")
+            photos.mkdir()
+            for original in originals[:count]:
+                with Image.open(original) as image:
+                    size = size_with_area(image.size, int(megapixels * 1e6))
+                    image.resize(size).save(photos / original.name, quality=92)
+            command = (*COSEG, "run", photos, "-o", Path(scratch, "out"))
+            first, again = (measure(*command, cache=Path(scratch, "cache")) for _ in range(2))
+        label = f"{count} photos of {megapixels} MP"
+        print_row(label, f"{first.seconds:.2f}", f"{first.gigabytes:.2f}", f"{again.seconds:.2f}")
+
+
+def counts(data: Path, plots: Path) -> None:
+    """One group of distinct crops of the fashion photos. J is of the 200 that both runs hold."""
+    print_head("photos", "seconds", "GB", "J")
+    originals = [(group, photo) for group in groups_of(data, "fashion") for photo in group.photos]
+    crops = [(*each, cut) for cut, each in itertools.product(range(17), originals)]
+    with tempfile.TemporaryDirectory() as scratch:
+        photos, out = Path(scratch, "photos"), Path(scratch, "out")
+        photos.mkdir()
+        for count in (200, 2000):
+            for index, (_, photo, cut) in enumerate(crops[:count]):
+                Image.fromarray(decode(photo).picture[cut:]).save(photos / f"{index:04}.jpg")
+            cost = measure(*COSEG, "run", photos, "-o", out, cache=Path(scratch, f"cache{count}"))
+            pairs = zip(coseg.Results.load(out)[:200], crops, strict=False)
+            j = fmean(jaccard(r.mask, group.truth(photo)[cut:]) for r, (group, photo, cut) in pairs)
+            print_row(count, f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}", j)
+
+
+def stages(data: Path, plots: Path) -> None:
+    """Milliseconds of one core for each photo of five icoseg groups, with an empty cache."""
+    photos = [photo for group in groups_of(data, "icoseg/meng-14")[::3] for photo in group.photos]
+    timed = {
+        "backbone": (OnnxNetwork, "__call__"),
+        "decoding, twice": (steps, "decode"),
+        "salience and palette": (consensus, "describe_photo"),
+        "final cut": (coseg.Consensus, "_segment"),
+        "outline at full size": (steps, "full_size_mask"),
+        "preview": (steps, "preview"),
+        "PNG": (steps, "encode_mask"),
+    }
+    print_head("quality", *timed, "fitting the group, and the rest", "all")
+    for quality in ("fast", "balanced"):
+        spent = Counter()
+        with tempfile.TemporaryDirectory() as cache, ExitStack() as patches:
+            patches.enter_context(mock.patch.dict("os.environ", COSEG_CACHE=cache))
+            coseg.segment(photos[:2], quality=quality)
+            for label, (owner, name) in timed.items():
+                wrapped = _timed(getattr(owner, name), spent, label)
+                patches.enter_context(mock.patch.object(owner, name, wrapped))
+            started = time.process_time()
+            coseg.segment(photos[2:], groups=True, quality=quality)
+            total = time.process_time() - started
+        seconds = (*(spent[label] for label in timed), total - spent.total(), total)
+        print_row(quality, *(f"{1000 * each / len(photos[2:]):.0f}" for each in seconds))
+
+
+def backbone(data: Path, plots: Path) -> None:
+    """Milliseconds for the same input on one core, beside transformers."""
+    import torch
+    from transformers import AutoModel
+
+    torch.set_num_threads(1)
+    folder = DINOV2["small"].locate()
+    ours, theirs = OnnxNetwork(open_weights(folder)), AutoModel.from_pretrained(folder)
+    picture = decode(groups_of(data, "icoseg")[0].photos[0]).picture
+    rows, columns = size_with_area(picture.shape, consensus.PATCHES["balanced"])
+    pixels = normalised_pixels(picture, (rows * PATCH, columns * PATCH))
+    batch, spent = torch.from_numpy(pixels).permute(2, 0, 1)[None].contiguous(), Counter()
+    with local_workers(), torch.inference_mode():
+        for repeat in range(12):
+            if repeat == 2:
+                spent.clear()
+            _timed(ours, spent, "coseg")(pixels)
+            _timed(theirs, spent, "transformers")(batch)
+    print_head(*spent, "ratio")
+    ratio = spent["transformers"] / spent["coseg"]
+    print_row(*(f"{100 * each:.0f}" for each in spent.values()), f"{ratio:.1f}")
+
+
+def _timed(function, spent: Counter, label: str):
+    def timed(*arguments):
+        started = time.thread_time()
+        output = function(*arguments)
+        spent[label] += time.thread_time() - started
+        return output
+
+    return timed
+
+
+if __name__ == "__main__":
+    run_experiments(__doc__, sizes, counts, stages, backbone)

@@ -1,0 +1,166 @@
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+import coseg
+from benchmarks.sets import groups_of
+from coseg.photos.decode import read_mask
+from coseg.vision.scores import jaccard
+
+QUICK = {"quality": "fast"}
+
+
+def same_masks(first, second):
+    return all(np.array_equal(a.mask, b.mask) for a, b in zip(first, second, strict=True))
+
+
+@pytest.fixture(scope="module")
+def learned(cups, tmp_path_factory):
+    file = tmp_path_factory.mktemp("model") / "cup.npz"
+    return coseg.segment(cups / "photos", save_model=file, **QUICK), file
+
+
+@pytest.fixture(scope="module")
+def pairs():
+    """Pictures in which both a cup and a face recur, with the mask of each."""
+    sprites = (
+        Image.fromarray(data.coffee()[20:390, 80:480]),
+        Image.fromarray(data.astronaut()[30:165, 160:295]),
+    )
+    y, x = np.ogrid[-1:1:130j, -1:1:130j]
+    disc = Image.fromarray(x**2 + y**2 < 1)
+    scenes = data.grass(), data.gravel(), data.brick(), data.moon(), data.grass().T
+    pictures, masks = [], []
+    for index, scene in enumerate(scenes):
+        picture = Image.fromarray(scene[:300, :400]).convert("RGB")
+        places = [(40, 40 + 20 * index), (230, 130 - 20 * index)][:: (-1) ** index]
+        masks.append([Image.new("1", picture.size) for _ in sprites])
+        for sprite, place, mask in zip(sprites, places, masks[-1], strict=True):
+            picture.paste(sprite.resize(disc.size), place, disc)
+            mask.paste(disc, place)
+        pictures.append(picture)
+    return pictures, np.array(masks)
+
+
+def test_it_keeps_what_recurs_and_not_what_is_prominent(learned, cups):
+    results, _ = learned
+    assert min(scores.j for scores in coseg.evaluate(results, cups / "truth").photos.values()) > 0.9
+    assert all(result.status == "found" and 0.5 < result.confidence <= 1 for result in results)
+
+
+def test_order_names_and_the_cache_change_nothing(learned, cups, tmp_path, monkeypatch):
+    monkeypatch.setenv("COSEG_CACHE", str(tmp_path / "cache"))
+    for index, photo in enumerate(sorted((cups / "photos").iterdir(), reverse=True)):
+        shutil.copy(photo, tmp_path / f"{index}.png")
+    for _ in ("described", "cached"):
+        assert same_masks(coseg.segment(tmp_path, **QUICK)[::-1], learned[0])
+
+
+def test_a_saved_model_gives_the_same_masks_even_to_one_photo(learned, cups):
+    results, file = learned
+    assert same_masks(coseg.segment(cups / "photos", model=file, **QUICK), results)
+    alone = coseg.segment(results[0].source, model=file, **QUICK)
+    assert same_masks(alone, results[:1])
+    assert not alone.notices
+
+
+def test_a_model_of_another_backbone_is_refused_by_name(learned, cups):
+    with pytest.raises(coseg.CosegError, match=r"registers-small.*registers-base"):
+        coseg.segment(cups / "photos", model=learned[1], method=coseg.Consensus(backbone="base"))
+
+
+def test_a_photo_without_the_object_is_absent_unless_that_is_ruled_out(cups):
+    pictures = [
+        *(np.asarray(Image.open(each)) for each in (cups / "photos").iterdir()),
+        data.chelsea(),
+    ]
+    results = coseg.segment(pictures, **QUICK)
+    assert [result.status for result in results] == ["found"] * 6 + ["absent"]
+    assert not results[6].mask.any()
+    for options in ({"no_absent": True}, {"include": [(6, 200, 150)]}):
+        forced = coseg.segment(pictures, **options, **QUICK)[6]
+        assert (forced.status, forced.mask.any()) == ("found", True)
+
+
+def test_one_photo_gives_its_most_prominent_object(pairs):
+    picture = np.array(pairs[0][0])[:, :200]
+    results = coseg.segment([picture], **QUICK)
+    assert jaccard(results[0].mask, pairs[1][0, 0, :, :200]) > 0.85
+    assert "nothing could be compared" in results.notices[0]
+
+
+@pytest.mark.parametrize("with_others", [False, True])
+def test_flat_tiny_and_long_photos_get_masks(with_others):
+    rng = np.random.default_rng(0)
+    pictures = [np.zeros((50, 60, 3), np.uint8), np.full((1, 1, 3), 200, np.uint8)]
+    if with_others:
+        pictures += [rng.integers(0, 256, (*size, 3), np.uint8) for size in ((1, 5000), (9000, 3))]
+    results = coseg.segment(pictures, method=coseg.Consensus(patches=100))
+    assert [result.mask.shape for result in results] == [each.shape[:2] for each in pictures]
+    assert all(0 <= result.confidence <= 1 for result in results)
+
+
+@pytest.mark.parametrize("wanted", [0, 1])
+@pytest.mark.parametrize("kind", ["example", "points"])
+def test_a_hint_on_one_photo_chooses_the_object_in_all(pairs, wanted, kind):
+    pictures, masks = pairs
+    on, off = (np.argwhere(masks[0, each]).mean(axis=0)[::-1] for each in (wanted, 1 - wanted))
+    hints = {
+        "example": {"example": {0: masks[0, wanted]}},
+        "points": {"include": [(0, *on)], "exclude": [(0, *off)]},
+    }
+    results = coseg.segment(pictures, **hints[kind], **QUICK)
+    overlaps = [jaccard(r.mask, mask) for r, mask in zip(results, masks[:, wanted], strict=True)]
+    assert min(overlaps) > 0.8
+    assert kind == "points" or overlaps[0] == 1
+
+
+def test_an_example_can_choose_what_only_a_few_photos_show(pairs):
+    pictures, masks = [np.array(each) for each in pairs[0]], pairs[1]
+    for picture, (_, face) in zip(pictures[2:], masks[2:], strict=True):
+        picture[face] = data.gravel()[:300, :400, None][face]
+    results = coseg.segment(pictures, example={0: masks[0, 1]}, **QUICK)
+    assert [result.status for result in results] == ["found"] * 2 + ["absent"] * 3
+    assert jaccard(results[1].mask, masks[1, 1]) > 0.8
+
+
+def test_points_are_obeyed_to_the_pixel_wherever_they_are(cups):
+    rng = np.random.default_rng(0)
+    points = [("rocket.png", *rng.integers((560, 420)).tolist()) for _ in range(8)]
+    points += [("rocket.png", 0, 0), ("rocket.png", 559, 419), ("rocket.png", 1, 0)]
+    results = coseg.segment(
+        cups / "photos", include=points[:10:2], exclude=points[1::2] + points[10:], **QUICK
+    )
+    assert [results[5].mask[y, x] for _, x, y in points] == [True, False] * 5 + [False]
+
+
+def test_the_best_quality_draws_closer_outlines(learned, cups):
+    pytest.importorskip("transformers", reason="needs the [torch] extra")
+    photo = learned[0][3]
+    [best] = coseg.segment(photo.source, model=learned[1], quality="best")
+    truth = read_mask(cups / "truth" / photo.path)
+    assert jaccard(best.mask, truth) > max(0.97, jaccard(photo.mask, truth))
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [
+        ("icoseg/ferrari", 0.9),
+        ("icoseg/taj-mahal-1", 0.82),
+        ("davis/breakdance", 0.7),
+        ("distractors/sheep", 0.8),
+    ],
+)
+def test_accuracy_on_real_groups(shared, name, floor):
+    [group] = groups_of(shared / "data", name)
+    results = coseg.segment(group.photos)
+    assert np.mean([jaccard(each.mask, group.truth(each.source)) for each in results]) >= floor
+
+
+def test_intruders_are_absent(shared):
+    [group] = groups_of(shared / "data", "intruders/cow")
+    for result in coseg.segment(group.photos, **QUICK):
+        assert (result.status == "found") == group.truth(result.source).any()

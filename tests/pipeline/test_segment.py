@@ -1,0 +1,162 @@
+import gc
+import json
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import coseg
+from coseg.pipeline import archive
+from tests.colours import BLUE, Colours, squares, write_photo
+
+
+@pytest.fixture
+def calls(monkeypatch, tmp_path):
+    """The brightness of each picture that is described, and the size of each sample."""
+    monkeypatch.setenv("COSEG_CACHE", str(tmp_path / "cache"))
+    seen = {"described": [], "fitted": []}
+    describe, fit = Colours.describe, Colours.fit
+
+    def describing(self, picture):
+        seen["described"].append(int(picture[0, 0, 0]))
+        return describe(self, picture)
+
+    def fitting(self, sample, *others):
+        seen["fitted"].append(len(sample))
+        return fit(self, sample, *others)
+
+    monkeypatch.setattr(Colours, "describe", describing)
+    monkeypatch.setattr(Colours, "fit", fitting)
+    return seen
+
+
+def segment(photos, **options):
+    return coseg.segment(photos, **{"method": "colours", **options})
+
+
+def test_paths_images_and_arrays_give_the_same_masks_in_input_order(photos):
+    files = sorted(photos.rglob("*.png"), reverse=True)
+    arrays = [np.asarray(Image.open(file)) for file in files]
+    results = segment(files)
+    assert [result.source for result in results] == files
+    for given in (arrays, np.stack(arrays), map(Image.fromarray, arrays)):
+        for ours, theirs in zip(segment(given), results, strict=True):
+            assert (ours.mask.dtype, ours.source) == (bool, None)
+            np.testing.assert_array_equal(ours.mask, theirs.mask)
+
+
+def test_a_hint_teaches_its_own_group_only(photos):
+    write_photo(photos / "loose.png", 9)
+    results = segment(photos, groups=True, exclude=[("a/3.png", *BLUE)])
+    assert [result.group for result in results] == [*"aaaaabb", "photos"]
+    assert [squares(result.mask)[1] for result in results] == [False] * 5 + [True] * 3
+
+
+def test_the_sample_is_bounded_and_holds_every_hinted_photo(photos, calls):
+    segment(photos, exclude=[(index, *BLUE) for index in range(3)])
+    assert calls["fitted"] == [3 + Colours.sample_size]
+    assert sorted(calls["described"]) == list(range(40, 47))
+
+
+def test_copies_count_once(photos, calls):
+    shutil.copy(photos / "b" / "5.png", photos / "b" / "6.png")
+    assert "nothing could be compared" in segment(photos / "b").notices[0]
+    assert calls["fitted"] == [1]
+
+
+def test_a_broken_photo_gives_up_its_place_in_the_sample(photos, calls):
+    for file in sorted((photos / "a").iterdir()):
+        file.write_bytes(file.read_bytes()[:-60])
+    results = segment(photos)
+    assert [result.status for result in results] == ["failed"] * 5 + ["found"] * 2
+    assert (calls["fitted"], results[0].mask.shape) == ([2], (0, 0))
+
+
+def test_only_new_and_damaged_features_are_described_again(photos, calls, tmp_path):
+    first = segment(photos)
+    write_photo(photos / "c.png", 30)
+    calls["described"].clear()
+    segment(photos, exclude=[(0, *BLUE)])
+    assert calls["described"] == [70]
+
+    for index, entry in enumerate((tmp_path / "cache").rglob("*.features")):
+        data = entry.read_bytes()
+        entry.write_bytes([b"", data[:-9], data[:900] + b"?" + data[901:]][index % 3])
+    again = segment(photos)
+    assert len(calls["described"]) == 1 + 8
+    assert all(np.array_equal(a.mask, b.mask) for a, b in zip(first, again, strict=False))
+
+
+def test_any_executor_gives_the_same_results(photos):
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        remote = segment(photos, groups=True, executor=executor, exclude=[(0, *BLUE)])
+    local = segment(photos, groups=True, exclude=[(0, *BLUE)])
+    assert list(remote) == list(local)
+    assert [squares(each.mask) for each in remote] == [squares(each.mask) for each in local]
+
+
+def test_progress_rises_to_one(photos):
+    shares = []
+    segment(photos, progress=shares.append)
+    assert (shares, shares[-1]) == (sorted(shares), 1)
+
+
+def test_masks_last_as_long_as_a_result_and_no_longer(photos):
+    result = segment(photos)[0]
+    gc.collect()
+    folder = result.location.out
+    assert squares(result.mask) == (True, True)
+    del result
+    gc.collect()
+    assert not folder.exists()
+
+
+def test_saved_results_load_again_after_moving_with_their_photos(photos, out, tmp_path):
+    results = segment(photos, exclude=[(0, *BLUE)], example={1: np.eye(120, 160, dtype=bool)})
+    results.save(out)
+    index = json.loads((out / "results.json").read_text())
+    first = {key: index["images"][0][key] for key in ("path", "mask", "status")}
+    assert (index["format"], *first.values()) == (1, "a/0.png", "masks/a/0.png", "found")
+    with Image.open(out / first["mask"]) as mask:
+        assert (mask.mode, set(np.unique(mask))) <= ("L", {0, 255})
+
+    (tmp_path / "moved").mkdir()
+    for folder in (photos, out):
+        shutil.move(folder, tmp_path / "moved")
+    loaded = coseg.Results.load(tmp_path / "moved" / "out")
+    assert list(loaded) == list(results)
+    assert loaded[0].source.is_file()
+    np.testing.assert_array_equal(loaded[1].mask, np.eye(120, 160))
+
+
+def test_a_model_carries_what_was_learned(photos, tmp_path):
+    segment(photos / "a", exclude=[(0, *BLUE)], save_model=tmp_path / "new" / "red.npz")
+    [result] = segment(photos / "b" / "5.png", model=tmp_path / "new" / "red.npz")
+    assert squares(result.mask) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2}, "has format 2"),
+        ({"method": "adaptive"}, "model of the adaptive method, not of colours"),
+        ({"features": "other"}, "was learned on other"),
+        ({"model": {"what": 1}}, "is damaged"),
+    ],
+)
+def test_a_model_that_does_not_fit_is_refused_by_name(photos, out, tmp_path, change, message):
+    file = tmp_path / "model.npz"
+    segment(photos, save_model=file)
+    file.write_bytes(archive.pack(archive.unpack(file.read_bytes()) | change))
+    with pytest.raises(coseg.CosegError, match=message):
+        segment(photos, model=file, out=out)
+    assert not out.exists()
+
+
+def test_a_model_with_a_pickle_in_it_is_not_opened(photos, tmp_path):
+    np.savez(tmp_path / "model.npz", index=np.array([{}], object))
+    with pytest.raises(coseg.CosegError, match="not a coseg model"):
+        segment(photos, model=tmp_path / "model.npz")
