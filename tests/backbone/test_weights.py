@@ -41,6 +41,13 @@ def test_download_fills_the_users_folder(own_folder, monkeypatch, command):
     assert SMALL.locate() == folder
 
 
+def test_the_users_folder_may_be_that_of_one_model(monkeypatch):
+    monkeypatch.setenv("COSEG_WEIGHTS", str(folder := SMALL.locate()))
+    assert SMALL.locate() == folder
+    with pytest.raises(CosegError, match="registers-base lacks"):
+        DINOV2["base"].locate()
+
+
 def test_without_a_network_the_message_gives_the_way(monkeypatch, command, photos, out):
     def refuse(*_, **__):
         raise ConnectionError("no route")

@@ -5,11 +5,15 @@ from typing import get_args
 import numpy as np
 import pytest
 
+import coseg
+from coseg.corrections import save_correction
 from coseg.errors import CosegError
 from coseg.exports import export
 from coseg.exports.options import TargetName
 from coseg.exports.run import TARGETS
+from coseg.marks import Marks
 from coseg.results import Location
+from tests.colours import BLUE
 from tests.exports.runs import MASK, files, finished_run
 
 MASK_TARGETS = ["colmap", "nerfstudio", "meshroom", "metashape", "kohya", "onetrainer"]
@@ -20,6 +24,14 @@ def refused(run, directory, match, **options):
     with pytest.raises(CosegError, match=match):
         export(run, directory, **options)
     assert not directory.exists()
+
+
+def test_masks_that_lag_behind_their_corrections_are_not_exported(photos, out, tmp_path):
+    first = coseg.segment(photos, out=out, method="colours")[0]
+    save_correction(out, first.digest, first.path, Marks(exclude=(BLUE,)))
+    refused(out, tmp_path / "export", r"do not follow yet: a/0\.png", to="colmap")
+    coseg.segment(photos, out=out, method="colours")
+    assert export(out, tmp_path / "export", to="colmap").files
 
 
 def test_the_command_offers_every_target():

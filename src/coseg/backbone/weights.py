@@ -13,6 +13,8 @@ CONFIG, TENSORS = "config.json", "model.safetensors"
 class Checkpoint:
     repository: str
     revision: str
+    size: int
+    """Of the tensors' file, in bytes."""
 
     def __str__(self) -> str:
         return f"{self.repository}@{self.revision[:8]}"
@@ -47,8 +49,12 @@ class Checkpoint:
         return Path(file).parent
 
     def _own_folder(self) -> Path | None:
-        root = os.environ.get("COSEG_WEIGHTS")
-        return Path(root).expanduser() / Path(self.repository).name if root else None
+        """A subfolder of ``COSEG_WEIGHTS``, or that folder itself if it holds this very model."""
+        if not os.environ.get("COSEG_WEIGHTS"):
+            return None
+        root = Path(os.environ["COSEG_WEIGHTS"]).expanduser()
+        is_here = (root / TENSORS).is_file() and (root / TENSORS).stat().st_size == self.size
+        return root if is_here else root / Path(self.repository).name
 
     def _on_disk(self) -> Path | None:
         folder = self._own_folder()
@@ -63,10 +69,16 @@ class Checkpoint:
 
 DINOV2 = {
     "small": Checkpoint(
-        "facebook/dinov2-with-registers-small", "0d9846e56b43a21fa46d7f3f5070f0506a5795a9"
+        "facebook/dinov2-with-registers-small",
+        "0d9846e56b43a21fa46d7f3f5070f0506a5795a9",
+        88_256_200,
     ),
     "base": Checkpoint(
-        "facebook/dinov2-with-registers-base", "a1d738ccfa7ae170945f210395d99dde8adb1805"
+        "facebook/dinov2-with-registers-base",
+        "a1d738ccfa7ae170945f210395d99dde8adb1805",
+        346_358_296,
     ),
 }
-SAM = Checkpoint("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5")
+SAM = Checkpoint(
+    "facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5", 155_908_064
+)

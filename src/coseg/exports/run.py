@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from coseg.corrections import load_corrections
 from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.exports.coco import Coco
 from coseg.exports.cutout import Alpha, Cutout
@@ -40,6 +41,7 @@ def run_export(
     progress: Callable[[float], None] | None,
 ) -> Exported:
     """Carry out `coseg.export`."""
+    _check_corrections_are_saved(results)
     target = _choose(results, to, options)
     names = _distinct_names(target)
     beside_photos = to == "onetrainer" and _is_same_folder(directory, results.location.photos)
@@ -75,6 +77,19 @@ def run_export(
         failed=tuple(photo.path for photo in results if photo.status == "failed"),
         notices=tuple(target.notices()),
     )
+
+
+def _check_corrections_are_saved(results: Results) -> None:
+    corrections = load_corrections(results.location.out)
+    if unsaved := [
+        each.path
+        for each in results
+        if each.digest in corrections and each.correction != corrections[each.digest].fingerprint()
+    ]:
+        raise CosegError(
+            f"These photos have corrections that their masks do not follow yet: {listed(unsaved)}. "
+            "Save in `coseg review`, or repeat `coseg run`."
+        )
 
 
 def _choose(results: Results, to: str, options: Options) -> Target:

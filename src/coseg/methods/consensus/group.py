@@ -25,6 +25,7 @@ class Group:
         self.views, self._ridge, self._parallel = views, ridge, parallel
         self.known = {i: known for i, view in enumerate(views) if (known := from_example(view))}
         self.labels = list(labels)
+        self._chosen: Floats | None = None  # The object that hints put in place of the group's.
         if self.known:
             self._spread_hints()
 
@@ -59,11 +60,8 @@ class Group:
         views = [self.views[index] for index in self.known]
         labels = [known.labels(self.labels[index]) for index, known in self.known.items()]
         taught, _ = Regression(views, labels, self._ridge, self._parallel).solve(labels)
+        self._chosen = prototypes(views, labels)
         self._relabel([taught] * len(self.views))
-        # Photos that lack the new object must not agree on some other thing among themselves.
-        likeness = prototypes(self.views, self.labels) @ prototypes(views, labels).T
-        for index in np.flatnonzero(likeness.max(axis=1) < SAME_OBJECT):
-            self.labels[index] = Labels(np.zeros_like(self.labels[index].shares))
 
     def _relabel(self, coefficients: Sequence[Floats] | Floats) -> None:
         def relabel(index: int) -> Labels:
@@ -71,6 +69,14 @@ class Group:
             scores = view.scores(coefficients[index])
             mask = view.coarse.cut(known.scores(scores) if known else scores)
             labels = Labels(coverage(mask, view.grid).ravel())
-            return known.labels(labels) if known else labels
+            if known:
+                return known.labels(labels)
+            # Photos that lack the chosen object must not agree on another among themselves.
+            if (
+                self._chosen is not None
+                and (self._chosen @ prototypes([view], [labels]).T).max() < SAME_OBJECT
+            ):
+                return Labels(np.zeros_like(labels.shares), is_sure=True)
+            return labels
 
         self.labels = list(self._parallel(relabel, range(len(self.views))))

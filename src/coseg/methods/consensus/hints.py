@@ -40,7 +40,8 @@ class Known:
     def labels(self, labels: Labels) -> Labels:
         trust = np.full_like(labels.shares, labels.trust)
         trust[self.places] = HINT_TRUST
-        return Labels(self.scores(labels.shares), trust)
+        shares = self.scores(labels.shares)
+        return Labels(shares, trust, is_sure=not shares.any())
 
 
 def from_example(view: View) -> Known | None:
@@ -88,7 +89,8 @@ def _scenery(view: View, place: int) -> Mask:
     """The rivals of a point on a salient thing: the less salient half of the photo."""
     salience = view.features.salience.ravel()
     is_salient = salience[place] >= two_means_threshold(salience)
-    return (salience < np.median(salience)) & is_salient
+    scenery: Mask = (salience < np.median(salience)) & is_salient
+    return scenery
 
 
 def _other_objects(view: View, scores: Floats, place: int, included: list[int]) -> Mask:

@@ -20,6 +20,8 @@ class Labels:
 
     shares: Floats
     trust: Floats | float = 1.0
+    is_sure: bool = False
+    """Whether the photo counts in full, however little it agrees with the others."""
 
 
 def prototypes(views: Sequence[View], labels: Sequence[Labels]) -> Floats:
@@ -41,6 +43,7 @@ class Regression:
         objects = prototypes(views, labels)
         agreement = np.maximum(objects @ objects.sum(axis=0) - 1, 0) + 1e-3
         agreement = (agreement / agreement.max()) ** AGREEMENT_POWER
+        agreement[[each.is_sure for each in labels]] = 1
         share = np.clip(np.concatenate([each.shares for each in labels]).mean(), 1e-3, 1 - 1e-3)
         extra = ((1 - share) / share) ** BALANCE - 1
         weights = [
