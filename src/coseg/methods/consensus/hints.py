@@ -69,14 +69,11 @@ def from_points(view: View, scores: Floats) -> Known | None:
         wrongness = np.minimum(0.5 - scores if wanted else scores - 0.5, SUREST)
         for place in places:
             likeness = view.keys @ view.keys[place]
-            rivals = (
-                _scenery(view, place) if wanted else _other_objects(view, scores, place, included)
-            )
-            needed = (
-                _likeness_to(view, rivals).clip(*POINT_LIKENESS)
-                if rivals.any()
-                else POINT_LIKENESS[1]
-            )
+            if wanted:
+                rivals = _scenery(view, place)
+            else:
+                rivals = _other_objects(view, scores, place, included)
+            needed = np.clip(_likeness_to(view, rivals) if rivals.any() else 1, *POINT_LIKENESS)
             core = wrongness > wrongness[place] + POINT_REACH
             needed = np.maximum(needed, CORE_LIKENESS * _likeness_to(view, core))
             is_wrong = ~core & (wrongness > min(0, wrongness[place] - 0.1))

@@ -23,7 +23,7 @@ from coseg.methods.consensus.second_opinion import outline_evidence
 from coseg.methods.consensus.seeds import first_labels
 from coseg.methods.consensus.view import View
 from coseg.options import Device, Quality
-from coseg.vision.resize import coverage
+from coseg.vision.resize import coverage, resize_mask
 
 PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
 REVISION = 1
@@ -168,6 +168,8 @@ class Consensus(Method[Features, Model]):
             # The object is taken to be there, so its best patches are better than nothing.
             best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
             mask = canvas.cut(best.astype(np.float32), hint)
+            if self.no_absent and not mask.any():
+                mask = resize_mask(best.reshape(view.grid), canvas.size)
         elif encoding := view.features.encoding:
             outline = partial(load_sam(SAM, resolve_device(self.device)).outline, encoding)
             mask = canvas.cut(scores, hint, outline_evidence(mask, outline))
