@@ -64,7 +64,11 @@ def outlines(data: Path, plots: Path) -> None:
     print_head("set", "enlarged by", "F", "strict F")
     for name in ("fashion", "davis"):
         groups = groups_of(data, name)
-        with mock.patch.object(steps, "full_size_mask", lambda m, p: resize_mask(m, p.shape)):
+        # Replacing `answer` keeps these masks out of the cache.
+        with (
+            mock.patch.object(steps, "full_size_mask", lambda m, p: resize_mask(m, p.shape)),
+            mock.patch.object(steps, "answer", lambda _, __, *each: steps.finish(*each)),
+        ):
             plain = _run(groups)
         for label, run in (("interpolation", plain), ("cuts in a band", _run(groups))):
             scores = (

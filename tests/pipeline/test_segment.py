@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import coseg
-from coseg.pipeline import archive
+from coseg.pipeline import archive, steps
 from tests.colours import BLUE, Colours, squares, write_photo
 
 
@@ -88,6 +88,14 @@ def test_only_new_and_damaged_features_are_described_again(photos, calls, tmp_pa
     again = segment(photos)
     assert len(calls["described"]) == 1 + 8
     assert all(np.array_equal(a.mask, b.mask) for a, b in zip(first, again, strict=False))
+
+
+def test_an_unchanged_rerun_decodes_nothing_and_gives_the_same(photos, calls, monkeypatch):
+    first = segment(photos)
+    monkeypatch.setattr(steps, "decode", None)
+    again = segment(photos)
+    assert list(again) == list(first)
+    assert all(np.array_equal(a.mask, b.mask) for a, b in zip(first, again, strict=True))
 
 
 def test_any_executor_gives_the_same_results(photos):

@@ -14,10 +14,12 @@ ARRAY = "$array"
 
 
 def pack(fields: dict[str, Any], *, compress: bool = False) -> bytes:
-    """Encode a tree of dictionaries, sequences, dataclasses, arrays and JSON values."""
+    """Encode a tree of dictionaries, sequences, dataclasses, arrays, bytes and JSON values."""
     arrays: dict[str, Any] = {}
 
     def flatten(value: Any) -> Any:
+        if isinstance(value, bytes):
+            value = np.frombuffer(value, np.uint8)
         if isinstance(value, np.ndarray):
             name = str(len(arrays))
             arrays[name] = value
@@ -48,10 +50,12 @@ def unpack(data: bytes) -> dict[str, Any]:
 
 
 def rebuild(kind: Any, value: Any) -> Any:
-    """Turn an unpacked value into the dataclass, or the tuple of them, that `kind` names."""
+    """Turn an unpacked value into the dataclass, tuple or bytes that `kind` names."""
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         annotations = get_type_hints(kind)
         return kind(**{name: rebuild(annotations[name], field) for name, field in value.items()})
+    if kind is bytes:
+        return value.tobytes()
     if get_origin(kind) is tuple:
         return tuple(rebuild(get_args(kind)[0], item) for item in value)
     return value

@@ -79,16 +79,25 @@ def identity(item: Item) -> str:
 
 
 def describe(method: AnyMethod, item: Item) -> Any:
-    """A photo's features, from the cache if they are there."""
-    cache, key = feature_cache(), f"{__version__} {method.name} {method.feature_key} {item.digest}"
+    """A photo's features."""
+
+    def compute() -> Any:
+        with full_size_photos.holding(upright_size(item.source)):
+            picture = decode(item.source, method.pixels).picture
+        return method.describe(picture)
+
+    key = f"{method.name} {method.feature_key} {item.digest}"
+    return _cached(key, method.features_type, compute)
+
+
+def _cached(key: str, kind: type[Output], compute: Callable[[], Output]) -> Output:
+    cache, key = feature_cache(), f"{__version__} {key}"
     if data := cache.read(key):
         with contextlib.suppress(ValueError, KeyError, TypeError):
-            return rebuild(method.features_type, unpack(data)["features"])
-    with full_size_photos.holding(upright_size(item.source)):
-        picture = decode(item.source, method.pixels).picture
-    features = method.describe(picture)
-    cache.write(key, pack({"features": features}))
-    return features
+            return cast(Output, rebuild(kind, unpack(data)["value"]))
+    value = compute()
+    cache.write(key, pack({"value": value}))
+    return value
 
 
 def hint_for(method: AnyMethod, item: Item) -> Hint | None:
@@ -139,8 +148,15 @@ def answer(method: AnyMethod, model: Any, item: Item, segment: Segment | None) -
     """Finish a photo, after applying the model if the fit left it without a segment."""
     if segment is None:
         segment = method.apply(model, describe(method, item), hint_for(method, item))
-    with full_size_photos.holding(upright_size(item.source)):
-        return finish(item, segment)
+
+    def compute() -> Finished:
+        with full_size_photos.holding(upright_size(item.source)):
+            return finish(item, segment)
+
+    # For a large photo this is the slowest step, and a rerun mostly gives the same segment.
+    answered = repr((segment.mask.shape, segment.confidence, segment.details)).encode()
+    content = hashlib.sha256(answered + segment.mask.tobytes()).hexdigest()
+    return _cached(f"finished {identity(item)} {content}", Finished, compute)
 
 
 def finish(item: Item, segment: Segment) -> Finished:
