@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import coseg
 from benchmarks import adaptive_variants as variants
@@ -137,6 +136,8 @@ def _print_errors(header: Sequence[object], rows: dict, mean: bool = False) -> N
 
 
 def _plot_weights(path: Path, groups: Sequence[Group]) -> None:
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(8, 6), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     for axes, name in zip(panels, ("Default", "Objective as printed"), strict=True):

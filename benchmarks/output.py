@@ -4,8 +4,6 @@ import argparse
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 
 def print_row(*row: object) -> None:
     cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
@@ -32,6 +30,8 @@ def plot(
     lines: dict[str, list[float]],
     y_scale: str = "linear",
 ) -> None:
+    from matplotlib.figure import Figure  # Only in the [dev] extra, and tests import experiments.
+
     figure = Figure(figsize=(4.4, 3), layout="constrained")
     axes = figure.subplots()
     for name, values in lines.items():

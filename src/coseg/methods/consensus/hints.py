@@ -17,7 +17,9 @@ from coseg.vision.resize import coverage
 HINT_TRUST = 10.0
 POINT_LIKENESS = (0.15, 0.7)
 """A patch follows a point that it resembles more than it does the point's rivals, within these."""
-SUREST = 0.35
+DEEP = 0.2
+EDGE_LIKENESS = {0: 0.75, 1: 0.85}
+"""For a touch-up that excludes, and one that includes."""
 POINT_REACH = 0.15
 CORE_LIKENESS = 0.9
 OVERRULED = 0.5
@@ -54,8 +56,9 @@ def from_example(view: View) -> Known | None:
 def from_points(view: View, scores: Floats) -> Known | None:
     """Each point decides the like patches around it that `scores` gets wrong in the same way.
 
-    Patches of which the scores are far surer are left alone, and so are their look-alikes: a point
-    on a halo must not take the object with it.
+    A point deep inside a mistake names a whole thing, which reaches as far as patches resemble it
+    more than its rivals. A point near the outline is a touch-up. It leaves alone the patches of
+    which the scores are far surer, and their look-alikes, or a halo would take the object with it.
     """
     if view.hint is None or view.hint.mask is not None:
         return None
@@ -66,16 +69,20 @@ def from_points(view: View, scores: Floats) -> Known | None:
     )
     shares, claims = np.zeros_like(scores), np.zeros_like(scores)
     for places, wanted in ((included, 1), (excluded, 0)):
-        wrongness = np.minimum(0.5 - scores if wanted else scores - 0.5, SUREST)
+        wrongness = 0.5 - scores if wanted else scores - 0.5
+        is_deep = cv2.erode(wrongness.reshape(view.grid), np.ones((3, 3), np.uint8)).ravel() > DEEP
         for place in places:
             likeness = view.keys @ view.keys[place]
-            if wanted:
-                rivals = _scenery(view, place)
+            core = (wrongness > wrongness[place] + POINT_REACH) & ~is_deep[place]
+            if is_deep[place]:
+                rivals = (
+                    _scenery(view, place)
+                    if wanted
+                    else _other_objects(view, scores, place, included)
+                )
+                needed = np.clip(_likeness_to(view, rivals) if rivals.any() else 1, *POINT_LIKENESS)
             else:
-                rivals = _other_objects(view, scores, place, included)
-            needed = np.clip(_likeness_to(view, rivals) if rivals.any() else 1, *POINT_LIKENESS)
-            core = wrongness > wrongness[place] + POINT_REACH
-            needed = np.maximum(needed, CORE_LIKENESS * _likeness_to(view, core))
+                needed = np.maximum(EDGE_LIKENESS[wanted], CORE_LIKENESS * _likeness_to(view, core))
             is_wrong = ~core & (wrongness > min(0, wrongness[place] - 0.1))
             region = _region(view, is_wrong & (likeness > np.maximum(needed, claims)), place)
             shares[region], claims[region] = wanted, likeness[region]
