@@ -42,5 +42,6 @@ def test_the_command_shows_and_clears_only_the_features(command, tmp_path, monke
     feature_cache().write("a", b"x")
     (tmp_path / "features" / "mine.txt").touch()
     assert "1 entries" in command("cache")[2]
+    (tmp_path / "features" / ".coseg-killed.tmp").touch()
     assert "0 entries" in command("cache", "--clear")[2]
     assert [file.name for file in (tmp_path / "features").iterdir()] == ["mine.txt"]

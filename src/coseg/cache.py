@@ -15,7 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from coseg.errors import CosegError
-from coseg.folder import write_atomically
+from coseg.folder import TEMPORARY, write_atomically
 
 DEFAULT_GIGABYTES = 4.0
 SUFFIX = ".features"
@@ -38,7 +38,6 @@ class FeatureCache:
     def write(self, key: str, data: bytes) -> None:
         with contextlib.suppress(OSError, CosegError):
             if len(data) <= self.limit:
-                self.folder.mkdir(parents=True, exist_ok=True)
                 write_atomically(self._file(key), data)
             # Listing the folder is slow, so room is made for a twentieth of the limit at a time.
             with self._lock:
@@ -50,7 +49,7 @@ class FeatureCache:
     def entries(self) -> dict[Path, os.stat_result]:
         """Our files, with any that a killed run left half written."""
         entries = {}
-        for file in self.folder.glob(f"*{SUFFIX}*"):
+        for file in (*self.folder.glob(f"*{SUFFIX}"), *self.folder.glob(TEMPORARY)):
             with contextlib.suppress(FileNotFoundError):
                 entries[file] = file.stat()
         return entries

@@ -15,15 +15,15 @@ from coseg.errors import CosegError
 from coseg.photos.names import fold
 
 MARKER = ".coseg"
+TEMPORARY = ".coseg-*.tmp"
 
 _FORMAT = 1
-_TEMPORARY = ".coseg-*.tmp"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # What a file manager leaves by looking.
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write a file, and the folders above it. Readers see the old content or all of the new."""
-    temporary = path.parent / _TEMPORARY.replace("*", secrets.token_hex(8))
+    temporary = path.parent / TEMPORARY.replace("*", secrets.token_hex(8))
     with _explained("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -105,7 +105,7 @@ class OwnedFolder:
                 if os.path.isfile(self.path / name):  # noqa: PTH113 (false for impossible names)
                     (self.path / name).unlink()
             for folder in sorted(folders, reverse=True):
-                for leftover in (self.path / folder).glob(_TEMPORARY):
+                for leftover in (self.path / folder).glob(TEMPORARY):
                     leftover.unlink()
                 if folder.parts:
                     with contextlib.suppress(OSError):  # It is not empty, or is gone.
@@ -115,7 +115,7 @@ class OwnedFolder:
     def _read_marker(self) -> set[str]:
         marker = self.path / MARKER
         if not marker.exists():
-            if all(p.name in _CLUTTER or p.match(_TEMPORARY) for p in self.path.iterdir()):
+            if all(p.name in _CLUTTER or p.match(TEMPORARY) for p in self.path.iterdir()):
                 return set()
             raise CosegError(
                 f"{self.path} holds files that coseg did not write. Choose a new or empty folder."
