@@ -12,8 +12,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from coseg.cli import main
-from coseg.cli.terminal import console
 from coseg.methods import registry
 from coseg.methods.base import Method, Segment
 from coseg.photos.decode import upright_size
@@ -47,19 +45,15 @@ class Red(Method):
 
 
 @pytest.fixture
-def coseg(monkeypatch, capsys, tmp_path):
+def coseg(command, monkeypatch, tmp_path):
     """Run a command in `tmp_path`, and give its exit status and messages."""
     monkeypatch.setitem(registry.METHODS, "consensus", "tests.test_messy_folders:Red")
     monkeypatch.chdir(tmp_path)
 
     def call(*arguments):
-        console.cache_clear()
-        monkeypatch.setattr(sys, "argv", ["coseg", *map(str, arguments)])
-        with pytest.raises(SystemExit) as leaving:
-            main()
-        printed = capsys.readouterr()
-        assert printed.out == ""
-        return leaving.value.code, printed.err
+        status, output, messages = command(*arguments)
+        assert output == ""
+        return status, messages
 
     return call
 
@@ -194,8 +188,8 @@ def test_no_input_is_overwritten(coseg, source, out):
     assert before == {name: Path(name).read_bytes() for name in files(Path())}
 
 
-@pytest.mark.parametrize("command", [["run", "photos"], ["export", "out", "--to", "cutout"]])
-def test_a_full_or_locked_disk_gives_one_line(coseg, monkeypatch, command):
+@pytest.mark.parametrize("arguments", [["run", "photos"], ["export", "out", "--to", "cutout"]])
+def test_a_full_or_locked_disk_gives_one_line(coseg, monkeypatch, arguments):
     photos("a.png", "b.png", "c.png")
     coseg("run", "photos", "-o", "out")
     write_bytes = Path.write_bytes
@@ -206,13 +200,13 @@ def test_a_full_or_locked_disk_gives_one_line(coseg, monkeypatch, command):
         return write_bytes(path, data)
 
     monkeypatch.setattr(Path, "write_bytes", fill_up)
-    status, messages = coseg(*command, "-o", "full")
+    status, messages = coseg(*arguments, "-o", "full")
     assert (status, messages.count("\n"), "No space left" in messages) == (2, 1, True)
 
     monkeypatch.setattr(
         os, "access", lambda _, mode: not mode & os.W_OK
     )  # Permissions do not bind root.
-    status, messages = coseg(*command, "-o", "locked")
+    status, messages = coseg(*arguments, "-o", "locked")
     assert (status, messages.count("\n"), "cannot be written" in messages) == (2, 1, True)
 
 

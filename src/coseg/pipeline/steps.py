@@ -75,7 +75,7 @@ def identify(item: Item) -> str:
 
 def identity(item: Item) -> str:
     """Equal for photos that must get one answer, and sorts them regardless of name and order."""
-    return f"{item.digest} {hashlib.sha256(repr(item.marks).encode()).hexdigest()}"
+    return f"{item.digest} {item.marks.fingerprint()}"
 
 
 def describe(method: AnyMethod, item: Item) -> Any:
