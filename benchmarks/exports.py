@@ -1,69 +1,73 @@
-"""Time each export on small photos and on 24-megapixel ones, with their true masks.
+"""Time each export, as a whole command, on few and many photos and on small and large ones.
 
 python -m benchmarks.exports DATA
 """
 
 import argparse
+import itertools
+import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from benchmarks.measure import COSEG, Cost, measure
+from benchmarks.output import print_head, print_row
 from benchmarks.sets import groups_of
-from coseg.exports import export
+from coseg.folder import OwnedFolder
 from coseg.photos.decode import decode, digest
 from coseg.png import encode_mask
-from coseg.results import Location, Result, Results
+from coseg.results import INDEX, REPORT, Location, Result, Results
 from coseg.vision.resize import resize, resize_mask, size_with_area
 
-EXPORTS = {
-    "cutout": {"to": "cutout"},
-    "cutout --webp": {"to": "cutout", "webp": True},
-    "cutout --background": {"to": "cutout", "background": "white"},
-    "alpha": {"to": "alpha"},
-    "colmap": {"to": "colmap"},
-    "colmap --grow": {"to": "colmap", "grow": 20},
-    "coco": {"to": "coco"},
-    "coco --polygons": {"to": "coco", "polygons": True},
-    "yolo": {"to": "yolo"},
-    "voc": {"to": "voc"},
-}
+EXPORTS = (
+    *("cutout", "cutout --webp", "cutout --background white", "alpha"),
+    *("colmap", "colmap --grow 20", "nerfstudio", "meshroom", "metashape", "kohya", "onetrainer"),
+    *("coco", "coco --polygons", "coco --split", "yolo", "voc"),
+)
+LOADS = ((2, 0.1), (2000, 0.1), (2, 24))  # Photos, and the megapixels of each.
 GRAIN = 4  # Enlarged photos would compress far better than real ones.
 
 
-def true_run(data: Path, folder: Path, count: int, pixels: int) -> Results:
-    """Photos of the fashion set at a new size, as a run that found their true masks."""
-    group, location = groups_of(data, "fashion")[0], Location(folder, folder)
-    folder.mkdir()
-    images = []
-    for index, photo in enumerate(group.photos[:count]):
+def true_run(data: Path, folder: Path, count: int, megapixels: float) -> Path:
+    """The output folder of a run that found the true masks of resized photos of the fashion set."""
+    group, location = groups_of(data, "fashion")[0], Location(folder / "photos", folder / "out")
+    scenes = []
+    for photo in group.photos[:count]:
         picture = decode(photo).picture
-        size = size_with_area(picture.shape, pixels)
-        grain = np.random.default_rng(index).integers(0, 2 * GRAIN, (*size, 3), np.uint8)
-        path, mask_name = f"{index}.jpg", f"{index}.png"
-        cv2.imwrite(str(folder / path), cv2.add(resize(picture, size), grain)[..., ::-1])
-        (folder / mask_name).write_bytes(encode_mask(resize_mask(group.truth(photo), size)))
+        size = size_with_area(picture.shape, round(megapixels * 1e6))
+        scenes.append((resize(picture, size), encode_mask(resize_mask(group.truth(photo), size))))
+
+    (folder / "photos").mkdir(parents=True)
+    out = OwnedFolder(location.out)
+    out.claim([*(f"{index}.png" for index in range(count)), INDEX, REPORT])
+    images = []
+    for index, (picture, mask) in zip(range(count), itertools.cycle(scenes)):
+        source, mask_name = folder / "photos" / f"{index}.jpg", f"{index}.png"
+        grain = np.random.default_rng(index).integers(0, 2 * GRAIN, picture.shape, np.uint8)
+        cv2.imwrite(str(source), cv2.add(picture, grain)[..., ::-1])
+        out.write(mask_name, mask)
         images.append(
             Result(
-                path=path,
+                path=source.name,
                 group=group.name,
                 status="found",
-                size=size,
-                digest=digest(folder / path),
+                size=picture.shape[:2],
+                digest=digest(source),
                 mask_name=mask_name,
+                preview_name=mask_name,
                 location=location,
             )
         )
-    return Results(images=tuple(images), location=location, method="truth", parameters={})
+    Results(images=tuple(images), location=location, method="truth", parameters={}).complete(out)
+    return location.out
 
 
-def seconds_a_photo(run: Results, options: dict) -> float:
-    with tempfile.TemporaryDirectory() as directory:
-        start = time.perf_counter()
-        export(run, directory, **options)
-        return (time.perf_counter() - start) / len(run)
+def cost_of(export: str, out: Path) -> Cost:
+    cost = measure(*COSEG, "export", out, "-o", out.parent / "export", "--to", *export.split())
+    shutil.rmtree(out.parent / "export")
+    return cost
 
 
 def main() -> None:
@@ -71,13 +75,15 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of benchmark sets")
     data = parser.parse_args().data
     with tempfile.TemporaryDirectory() as scratch:
-        small = true_run(data, Path(scratch, "small"), 20, 500_000)
-        large = true_run(data, Path(scratch, "large"), 4, 24_000_000)
-        seconds_a_photo(small, EXPORTS["alpha"])  # Compiles or loads the kernels.
-        print("| Seconds a photo | 0.5 MP | 24 MP |\n|---|---|---|")
-        for name, options in EXPORTS.items():
-            times = (f"{seconds_a_photo(run, options):.3f}" for run in (small, large))
-            print(f"| `{name}` | {' | '.join(times)} |", flush=True)
+        runs = [true_run(data, Path(scratch, str(load)), *load) for load in LOADS]
+        cost_of("alpha", runs[0])  # Compiles the kernels.
+        print_head(
+            "Seconds", *(f"{count:,} photos of {size} MP" for count, size in LOADS), "Peak GB"
+        )
+        for export in EXPORTS:
+            costs = [cost_of(export, out) for out in runs]
+            peak = max(cost.gigabytes for cost in costs)
+            print_row(f"`{export}`", *(f"{cost.seconds:.1f}" for cost in costs), f"{peak:.2f}")
 
 
 if __name__ == "__main__":

@@ -8,10 +8,12 @@ from hypothesis import given
 from PIL import Image
 from pycocotools import mask as run_lengths
 from pycocotools.coco import COCO
+from scipy import ndimage
 
 from coseg.errors import CosegError
 from coseg.exports import export
 from coseg.exports.coco import shape
+from coseg.exports.regions import Region, connected_parts
 from coseg.exports.yolo import rows
 from coseg.photos.decode import decode
 from tests.exports.runs import (
@@ -48,13 +50,29 @@ def jaccard(first, second):
 @given(noise_masks)
 @pytest.mark.parametrize("polygons", [False, True])
 def test_pycocotools_reads_back_any_mask_exactly(polygons, mask):
-    annotation = shape(mask, polygons=polygons)
+    annotation = shape(Region.of(mask), polygons=polygons)
     runs = annotation["segmentation"]
     if polygons:
         runs = run_lengths.merge(run_lengths.frPyObjects(runs, *mask.shape))
+    else:
+        assert runs["counts"] == run_lengths.encode(np.asfortranarray(mask))["counts"].decode()
     assert np.array_equal(run_lengths.decode(runs), mask)
     assert annotation["area"] == run_lengths.area(runs)
     assert annotation["bbox"] == run_lengths.toBbox(runs).tolist()
+
+
+@seeded
+@given(noise_masks)
+def test_connected_parts_are_those_that_scipy_labels(mask):
+    labels, count = ndimage.label(mask, np.ones((3, 3)))
+    expected = {(labels == label).tobytes() for label in range(1, count + 1)}
+    found = []
+    for part in connected_parts(Region.of(mask)):
+        whole = np.zeros(part.size, bool)
+        whole[part.box] = part.mask
+        assert Region.of(whole).box == part.box
+        found.append(whole.tobytes())
+    assert sorted(found) == sorted(expected)
 
 
 @pytest.mark.parametrize("polygons", [False, True])
@@ -81,19 +99,19 @@ def test_coco(tmp_path, polygons, split):
 @seeded
 @given(noise_masks)
 def test_yolo_rows_match_any_mask(mask):
-    assert jaccard(rasterise(rows(0, mask), mask.shape), mask) >= 0.98
+    assert jaccard(rasterise(rows(0, Region.of(mask)), mask.shape), mask) >= 0.98
 
 
 def test_small_parts_far_apart_are_not_joined_by_a_long_line():
     mask = np.zeros((100, 400), bool)
     mask[10:50, 10:30] = mask[10:50, 33:60] = mask[70:90, 370:390] = True
-    assert len(rows(0, mask)) == 2
+    assert len(rows(0, Region.of(mask))) == 2
 
 
 @pytest.mark.parametrize("size", [(60, 80), (120, 160), (1500, 2000)])
 def test_yolo_keeps_holes_and_parts(size):
     mask = ring_and_island(*size)
-    assert jaccard(rasterise(rows(0, mask), size), mask) >= 0.98
+    assert jaccard(rasterise(rows(0, Region.of(mask)), size), mask) >= 0.98
 
 
 def test_polygons_of_true_masks(shared):
@@ -101,8 +119,10 @@ def test_polygons_of_true_masks(shared):
     masks = [mask for path in paths if (mask := pixels(path) > 0).any()]
     assert len(masks) > 50
     for mask in masks:
-        assert jaccard(rasterise(rows(0, mask), mask.shape), mask) >= 0.98
-        runs = run_lengths.frPyObjects(shape(mask, polygons=True)["segmentation"], *mask.shape)
+        assert jaccard(rasterise(rows(0, Region.of(mask)), mask.shape), mask) >= 0.98
+        runs = run_lengths.frPyObjects(
+            shape(Region.of(mask), polygons=True)["segmentation"], *mask.shape
+        )
         assert np.array_equal(run_lengths.decode(run_lengths.merge(runs)), mask)
 
 

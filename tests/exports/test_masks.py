@@ -74,6 +74,19 @@ def test_inverting_comes_after_growing(tmp_path):
     assert np.array_equal(pixels(tmp_path / "x/a.jpg.png") == 0, grown(MASK, 3))
 
 
+def test_shrinking_an_object_away_is_noticed(tmp_path):
+    run = finished_run(tmp_path, {"a.jpg": MASK, "absent.jpg": MASK & False})
+    assert not export(run, tmp_path / "x", to="colmap", grow=-3).notices
+    (notice,) = export(run, tmp_path / "x", to="colmap", grow=-50).notices
+    assert "nothing of the object in a.jpg." in notice
+
+
+def test_onetrainer_names_the_folder_that_it_may_add_to(tmp_path):
+    run = finished_run(tmp_path, {"sub/a.jpg": MASK})
+    with pytest.raises(CosegError, match=r"beside the photos, give .*photos\.$"):
+        export(run, tmp_path / "photos/sub", to="onetrainer")
+
+
 def test_onetrainer_only_adds_to_the_folder_of_photos(tmp_path):
     run, photos = finished_run(tmp_path, {"a.jpg": MASK, "b.jpg": MASK}), tmp_path / "photos"
     for _ in range(2):

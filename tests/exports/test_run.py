@@ -1,16 +1,19 @@
 import dataclasses
+import inspect
 import shutil
 from typing import get_args
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import coseg
+from coseg import cli
 from coseg.corrections import save_correction
 from coseg.errors import CosegError
 from coseg.exports import export
-from coseg.exports.options import TargetName
-from coseg.exports.run import TARGETS
+from coseg.exports.options import Options, TargetName
+from coseg.exports.registry import TARGETS, options_of
 from coseg.marks import Marks
 from coseg.results import Location
 from tests.colours import BLUE
@@ -33,9 +36,39 @@ def test_masks_that_lag_behind_their_corrections_are_not_exported(photos, out, t
     coseg.segment(photos, out=out, method="colours")
     assert export(out, tmp_path / "export", to="colmap").files
 
+    coseg.Results.load(out).save(tmp_path / "copy")
+    assert export(tmp_path / "copy", tmp_path / "export", to="colmap").files
+
+    save_correction(out, first.digest, first.path, Marks())
+    refused(out, tmp_path / "dropped", r"do not follow yet: a/0\.png", to="colmap")
+
 
 def test_the_command_offers_every_target():
     assert get_args(TargetName) == tuple(TARGETS)
+
+
+def test_the_command_the_function_and_the_targets_have_the_same_options():
+    of_command = inspect.signature(cli.export).parameters.keys()
+    assert of_command - {"context", "results", "directory", "to"} == Options.__annotations__.keys()
+    assert set().union(*map(options_of, TARGETS)) == Options.__annotations__.keys()
+
+
+def test_a_mistyped_keyword_is_refused_even_if_it_is_off(tmp_path):
+    with pytest.raises(TypeError, match="no option 'cropped'"):
+        export(finished_run(tmp_path, {"a.jpg": MASK}), tmp_path / "x", to="cutout", cropped=False)
+
+
+def test_the_command_names_what_it_leaves_out(photos, out, tmp_path, command):
+    (photos / "bad.png").touch()
+    Image.new("RGB", (160, 120)).save(photos / "dark.png")
+    coseg.segment(photos, out=out, method="colours")
+    status, _, messages = command("export", out, "--to", "coco", "-o", tmp_path / "x", "--split")
+    absent, failed, total = messages.splitlines()
+    assert status == 0
+    assert absent.endswith("(--include-absent keeps them), as no object was found: dark.png")
+    assert failed.endswith("failed in the run: bad.png")
+    assert total.startswith("Exported 7 photos")
+    assert (tmp_path / "x/annotations/instances_default.json").read_text().count("bbox") == 14
 
 
 @pytest.mark.parametrize("to", TARGETS)
@@ -88,7 +121,7 @@ def test_a_failed_photo_stops_the_tools_that_would_meet_it(tmp_path, to):
 def test_photos_that_a_tool_cannot_tell_apart(tmp_path, to, other, confused):
     run = finished_run(tmp_path, {"x/a.jpg": MASK, other: MASK})
     if to in confused:
-        refused(run, tmp_path / "e", f"cannot tell.*: x/a.jpg and {other}\\.", to=to)
+        refused(run, tmp_path / "e", f"cannot tell.*: x/a.jpg, {other}\\.", to=to)
     else:
         assert len(export(run, tmp_path / "e", to=to).files) >= 2
 
@@ -113,12 +146,16 @@ def test_unusable_options(tmp_path, options, match):
 
 def test_photos_that_changed_moved_or_never_were_files(tmp_path):
     run = finished_run(tmp_path, dict.fromkeys(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], MASK))
+    (tmp_path / "out/masks/d.png").unlink()
+    refused(run, tmp_path / "x", r"lost these masks: masks/d.png\.", to="cutout")
     shutil.copy(tmp_path / "photos/a.jpg", tmp_path / "photos/b.jpg")
     (tmp_path / "photos/c.jpg").unlink()
-    (tmp_path / "out/masks/d.png").unlink()
-    refused(run, tmp_path / "x", r"changed since the run: b.jpg, c.jpg, d.jpg\.", to="cutout")
+    refused(run, tmp_path / "x", r"changed since the run: b.jpg, c.jpg\.", to="cutout")
+    (tmp_path / "photos").rename(tmp_path / "moved")
+    refused(run, tmp_path / "x", "no longer in .*photos. Put them back", to="cutout")
     in_memory = dataclasses.replace(run[0], location=Location(None, tmp_path / "out"))
-    refused(dataclasses.replace(run, images=(in_memory,)), tmp_path / "x", "in memory", to="coco")
+    run = dataclasses.replace(run, images=(in_memory,), location=in_memory.location)
+    refused(run, tmp_path / "x", "in memory", to="coco")
 
 
 def test_nothing_to_export(tmp_path):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from coseg import exports
 from coseg.cli.terminal import progress_bar, say
@@ -11,7 +11,8 @@ from coseg.exports.options import TargetName
 
 
 def export(
-    out: Annotated[Path, Argument(metavar="OUT", help="The folder that `coseg run` wrote.")],
+    context: Context,
+    results: Annotated[Path, Argument(metavar="OUT", help="The folder that `coseg run` wrote.")],
     to: Annotated[TargetName, Option(metavar="NAME", help="The target, from the lists above.")],
     directory: Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder to write.")],
     webp: Annotated[bool, Option("--webp", help="cutout: lossless WebP instead of PNG.")] = False,
@@ -46,28 +47,14 @@ def export(
     Data sets:  coco, yolo, voc
     """
     with progress_bar("Exporting") as progress:
-        exported = exports.export(
-            out,
-            directory,
-            to=to,
-            webp=webp,
-            crop=crop,
-            margin=margin,
-            background=background,
-            grow=grow,
-            invert=invert,
-            polygons=polygons,
-            split=split,
-            include_absent=include_absent,
-            progress=progress,
-        )
-    covered = set(exported.photos)
-    for path in exported.absent:
-        outcome = "its mask is empty" if path in covered else "left out; --include-absent keeps it"
-        say(f"No object in {path}: {outcome}", style="yellow")
-    for path in exported.failed:
-        say(f"No mask for {path}, which failed: left out", style="yellow")
+        exported = exports.export(**context.params, progress=progress)  # The names are the same.
+    if exported.absent:
+        is_kept = exported.absent[0] in exported.photos
+        outcome = "Exported as empty" if is_kept else "Left out (--include-absent keeps them)"
+        say(f"{outcome}, as no object was found: {', '.join(exported.absent)}", style="yellow")
+    if exported.failed:
+        say(f"Left out, as they failed in the run: {', '.join(exported.failed)}", style="yellow")
     for notice in exported.notices:
         say(f"Note: {notice}", style="yellow")
-    count = f"{len(covered)} photo{'s' * (len(covered) != 1)}"
-    say(f"Exported {count} to {directory}", style="bold")
+    count = len(exported.photos)
+    say(f"Exported {count} photo{'s' * (count != 1)} to {directory}", style="bold")

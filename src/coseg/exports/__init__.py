@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from coseg.exports.options import Exported, Options, TargetName
 
@@ -16,16 +16,8 @@ def export(
     directory: str | os.PathLike[str],
     *,
     to: TargetName,
-    webp: bool = False,
-    crop: bool = False,
-    margin: int = 0,
-    background: str | None = None,
-    grow: int = 0,
-    invert: bool = False,
-    polygons: bool = False,
-    split: bool = False,
-    include_absent: bool = False,
     progress: Callable[[float], None] | None = None,
+    **options: Unpack[Options],
 ) -> Exported:
     """Write cut-outs, or masks with the names, values and pixel grid that another tool expects.
 
@@ -39,6 +31,11 @@ def export(
     to
         Pictures: cutout, alpha. Masks: colmap, nerfstudio, meshroom, metashape, kohya, onetrainer.
         Data sets: coco, yolo, voc.
+    progress
+        Called with the share of the work that is done.
+
+    Other Parameters
+    ----------------
     webp
         Cut-outs: lossless WebP instead of PNG.
     crop, margin
@@ -55,8 +52,6 @@ def export(
         Data sets: each connected region is an object. By default a photo's regions make one.
     include_absent
         Data sets: keep the photos without the object, as examples of background.
-    progress
-        Called with the share of the work that is done.
 
     Raises
     ------
@@ -64,19 +59,9 @@ def export(
         Before anything is written, if the target has no use for an option, cannot tell two photos
         apart or would lack a mask that it needs, or if a photo has changed since the run.
     """
+    from coseg.exports.registry import make_target
     from coseg.exports.run import run_export
     from coseg.results import Results
 
-    options = Options(
-        webp=webp,
-        crop=crop,
-        margin=margin,
-        background=background,
-        grow=grow,
-        invert=invert,
-        polygons=polygons,
-        split=split,
-        include_absent=include_absent,
-    )
     loaded = results if isinstance(results, Results) else Results.load(results)
-    return run_export(loaded, Path(directory), to, options, progress)
+    return run_export(make_target(to, loaded, options), Path(directory), progress)

@@ -1,7 +1,7 @@
 """COCO instance annotations."""
 
 import json
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -9,33 +9,32 @@ import numpy as np
 from pycocotools import mask as run_lengths
 
 from coseg import __version__
-from coseg.arrays import Mask
 from coseg.exports.dataset import Dataset, upright_copy
-from coseg.exports.options import Options
-from coseg.exports.polygons import corner_polygons
+from coseg.exports.regions import Region
 from coseg.results import Result
 
 
+@dataclass(kw_only=True)
 class Coco(Dataset):
     """The annotations and the photos that they name, in the layout that CVAT exchanges."""
 
-    takes = Dataset.takes | {"polygons"}
+    polygons: bool = False
+
     index_names = ("annotations/instances_default.json",)
 
-    def __init__(self, name: str, photos: Sequence[Result], options: Options) -> None:
-        super().__init__(name, photos, options)
+    def __post_init__(self) -> None:
         self._shapes: dict[str, list[dict[str, Any]]] = {}
 
     def names(self, photo: Result) -> list[str]:
         return [f"images/default/{self.copy_name(photo)}"]
 
     def convert(self, photo: Result) -> list[bytes]:
-        shapes = [shape(mask, polygons=self.options.polygons) for mask in self.objects(photo)]
+        shapes = [shape(each, polygons=self.polygons) for each in self.objects(photo)]
         self._shapes[photo.path] = shapes
         return [upright_copy(photo)]
 
     def index(self) -> list[bytes]:
-        category_ids = {name: number for number, name in enumerate(self.classes, 1)}
+        category_ids = {name: number + 1 for name, number in self.classes.items()}
         images, annotations = [], list[dict[str, Any]]()
         for image_id, photo in enumerate(self.photos, 1):
             (height, width), name = photo.size, self.copy_name(photo)
@@ -56,18 +55,29 @@ class Coco(Dataset):
         return [json.dumps(document, separators=(",", ":")).encode()]
 
 
-def shape(mask: Mask, *, polygons: bool) -> dict[str, Any]:
-    """The part of an annotation that describes a mask which is not empty."""
-    segmentation: Any
-    if polygons:
-        segmentation = [polygon.ravel().tolist() for polygon in corner_polygons(mask)]
-    else:
-        by_columns = cv2.transpose(mask.view(np.uint8)).T  # Faster than np.asfortranarray.
-        counts = run_lengths.encode(by_columns)["counts"].decode()
-        segmentation = {"size": list(mask.shape), "counts": counts}
+def shape(region: Region, *, polygons: bool) -> dict[str, Any]:
+    """The part of an annotation that describes an object."""
     return {
         "iscrowd": 0,  # Some converters drop crowds, and scoring treats them differently.
-        "area": int(np.count_nonzero(mask)),
-        "bbox": list(cv2.boundingRect(mask.view(np.uint8))),
-        "segmentation": segmentation,
+        "area": int(np.count_nonzero(region.mask)),
+        "bbox": [*region.corner, *region.mask.shape[::-1]],
+        "segmentation": _polygons(region) if polygons else _runs(region),
     }
+
+
+def _polygons(region: Region) -> list[list[float]]:
+    from coseg.exports.polygons import corner_polygons  # SciPy is slow to import.
+
+    return [(points + region.corner).ravel().tolist() for points in corner_polygons(region.mask)]
+
+
+def _runs(region: Region) -> dict[str, Any]:
+    """Run lengths down the photo's columns, of which only the region's own are looked at."""
+    (height, width), (rows, columns) = region.size, region.box
+    strip = np.zeros((region.mask.shape[1], height), np.uint8)
+    strip[:, rows] = cv2.transpose(region.mask.view(np.uint8))
+    is_edge = np.diff(strip.ravel().view(bool), prepend=False, append=False)
+    edges = np.flatnonzero(is_edge) + columns.start * height
+    counts = np.trim_zeros(np.diff(edges, prepend=0, append=height * width), "b")
+    runs = run_lengths.frPyObjects({"size": region.size, "counts": counts}, height, width)
+    return {"size": [height, width], "counts": runs["counts"].decode()}

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import zlib
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -14,11 +14,10 @@ from coseg.arrays import Array
 from coseg.edges.matte import matte
 from coseg.errors import CosegError
 from coseg.exports.metadata import camera_exif
-from coseg.exports.options import Options
 from coseg.exports.target import Target, encode_image, listed, mask_of, source_of
 from coseg.photos.colour import to_srgb
 from coseg.photos.decode import over, read_layers
-from coseg.photos.names import mask_names, stem
+from coseg.photos.names import stem
 from coseg.results import Result
 from coseg.vision.boxes import padded_box
 
@@ -29,57 +28,53 @@ _MAX_MARGIN = 4000
 class Alpha(Target):
     """The soft mask: an upright 8-bit grey PNG, named as in a run's ``masks/``."""
 
-    def __init__(self, name: str, photos: Sequence[Result], options: Options) -> None:
-        super().__init__(name, photos, options)
-        paths = [photo.path for photo in photos]
-        self._names = dict(zip(paths, mask_names(paths), strict=True))
-
     def names(self, photo: Result) -> list[str]:
-        return [self._names[photo.path]]
+        return [self.png_names[photo.path]]
 
     def convert(self, photo: Result) -> list[bytes]:
         return [cv2.imencode(".png", _cut_out(photo)[1])[1].tobytes()]
 
 
+@dataclass(kw_only=True)
 class Cutout(Alpha):
     """The object in the photo's own colour profile, upright, on transparency or a solid colour."""
 
-    takes = frozenset({"webp", "crop", "margin", "background"})
+    webp: bool = False
+    crop: bool = False
+    margin: int = 0
+    background: str | None = None
 
-    def __init__(self, name: str, photos: Sequence[Result], options: Options) -> None:
-        super().__init__(name, photos, options)
-        if not 0 <= options.margin <= _MAX_MARGIN:
-            raise CosegError(f"Give a margin from 0 to {_MAX_MARGIN} pixels, not {options.margin}.")
-        if options.margin and not options.crop:
+    def __post_init__(self) -> None:
+        if not 0 <= self.margin <= _MAX_MARGIN:
+            raise CosegError(f"Give a margin from 0 to {_MAX_MARGIN} pixels, not {self.margin}.")
+        if self.margin and not self.crop:
             raise CosegError("A margin is the room around a crop. Add --crop.")
-        self._background = None if options.background is None else _parse(options.background)
-        longest = _MAX_WEBP_SIDE - 2 * options.margin
-        if options.webp and (long := [each.path for each in photos if max(each.size) > longest]):
+        self._colour = None if self.background is None else _parse(self.background)
+        longest = _MAX_WEBP_SIDE - 2 * self.margin
+        if self.webp and (long := [each.path for each in self.photos if max(each.size) > longest]):
             raise CosegError(
                 f"WebP ends at {_MAX_WEBP_SIDE} pixels a side, too few for {listed(long)}. "
                 "Leave out --webp."
             )
 
     def names(self, photo: Result) -> list[str]:
-        return [
-            f"{stem(name)}.webp" if self.options.webp else name for name in super().names(photo)
-        ]
+        return [f"{stem(name)}.webp" if self.webp else name for name in super().names(photo)]
 
     def convert(self, photo: Result) -> list[bytes]:
         colours, alpha, profile = _cut_out(photo)
-        if self.options.crop and alpha.any():
-            box, margins = padded_box(alpha > 0, 0), (self.options.margin,) * 4
+        if self.crop and alpha.any():
+            box, margins = padded_box(alpha > 0, 0), (self.margin,) * 4
             colours = cv2.copyMakeBorder(colours[box], *margins, cv2.BORDER_CONSTANT)
             alpha = cv2.copyMakeBorder(alpha[box], *margins, cv2.BORDER_CONSTANT)
-        if self._background:
-            pixels: Array = over(colours, alpha, _in_profile(self._background, profile))
+        if self._colour:
+            pixels: Array = over(colours, alpha, _in_profile(self._colour, profile))
         else:
             pixels = cv2.cvtColor(colours, cv2.COLOR_RGB2RGBA)
             pixels[..., 3] = alpha
         del colours, alpha
         image = Image.fromarray(pixels)
         metadata: dict[str, Any] = {"icc_profile": profile, "exif": camera_exif(source_of(photo))}
-        if self.options.webp:
+        if self.webp:
             return [encode_image(image, "WEBP", lossless=True, quality=25, method=0, **metadata)]
         return [encode_image(image, "PNG", compress_level=1, compress_type=zlib.Z_RLE, **metadata)]
 

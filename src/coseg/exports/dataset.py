@@ -1,18 +1,16 @@
 """What the formats for training sets share: classes, objects, and copies of the photos."""
 
-import functools
 import posixpath
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
-import numpy as np
 from PIL import Image
 
-from coseg.arrays import Mask
 from coseg.errors import CosegError
+from coseg.exports.regions import Region, connected_parts
 from coseg.exports.target import Target, encode_image, listed, mask_of, source_of
 from coseg.photos.decode import decode
-from coseg.photos.names import mask_names
 from coseg.photos.opening import open_file, open_image
 from coseg.photos.orientation import stored_orientation
 from coseg.results import Result
@@ -20,27 +18,32 @@ from coseg.results import Result
 _PLAIN_FORMATS = {".jpg": ("JPEG", "MPO"), ".jpeg": ("JPEG", "MPO"), ".png": ("PNG",)}
 
 
+@dataclass(kw_only=True)
 class Dataset(Target):
     """A training set, in which each group is a class."""
 
-    takes = frozenset({"split", "include_absent"})
+    split: bool = False
+    include_absent: bool = False
 
-    @functools.cached_property
-    def classes(self) -> list[str]:
-        return sorted({photo.group for photo in self.photos})
+    def covers(self, photo: Result) -> bool:
+        return photo.status == "found" or (self.include_absent and photo.status == "absent")
 
-    def objects(self, photo: Result) -> Iterator[Mask]:
-        """The mask of each object in a photo."""
+    @cached_property
+    def classes(self) -> dict[str, int]:
+        """The number of each class, from 0 in the order of their names."""
+        names = sorted({photo.group for photo in self.photos})
+        return {name: number for number, name in enumerate(names)}
+
+    def objects(self, photo: Result) -> Iterator[Region]:
+        """Each object in a photo."""
         mask = mask_of(photo)
-        if self.options.split:
-            count, labels = cv2.connectedComponents(mask.view(np.uint8))
-            yield from (labels == label for label in range(1, count))
-        elif mask.any():
-            yield mask
+        if mask.any():
+            whole = Region.of(mask)
+            yield from connected_parts(whole) if self.split else [whole]
 
     def copy_name(self, photo: Result) -> str:
         """The name of `upright_copy`: the photo's own for JPEG and PNG, or else a PNG's."""
-        return photo.path if _suffix(photo) in _PLAIN_FORMATS else self._png_names[photo.path]
+        return photo.path if _suffix(photo) in _PLAIN_FORMATS else self.png_names[photo.path]
 
     def check_listable(self) -> None:
         """Refuse the names that a UTF-8 text file with one name a line would not give back."""
@@ -54,11 +57,6 @@ class Dataset(Target):
                 f"{self.name} lists photos in a text file, which cannot hold these names: "
                 f"{listed(map(repr, unfit))}. Rename them and run coseg again."
             )
-
-    @functools.cached_property
-    def _png_names(self) -> dict[str, str]:
-        paths = [photo.path for photo in self.photos]
-        return dict(zip(paths, mask_names(paths), strict=True))
 
 
 def upright_copy(photo: Result) -> bytes:

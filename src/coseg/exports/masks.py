@@ -1,7 +1,7 @@
 """Black and white masks for the tools that read them beside the user's own photos."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -37,29 +37,43 @@ CONVENTIONS = {
 }
 
 
+@dataclass(kw_only=True)
 class Masks(Target):
     """One 8-bit PNG for each photo, 255 on what the tool is to use."""
 
-    takes = frozenset({"grow", "invert"})
+    grow: int = 0
+    invert: bool = False
+
     needs_every_mask = True
+
+    def __post_init__(self) -> None:
+        self._turned: set[str] = set()
+        self._worn_away: set[str] = set()
 
     def names(self, photo: Result) -> list[str]:
         template, path = CONVENTIONS[self.name].template, photo.path
         return [template.format(path=path, stem=stem(path), flat=posixpath.basename(stem(path)))]
 
     def convert(self, photo: Result) -> list[bytes]:
-        mask = grown(mask_of(photo), self.options.grow) ^ self.options.invert
-        return [encode_mask(to_stored(mask.view(np.uint8), self._orientation(photo)))]
+        mask, orientation = grown(mask_of(photo), self.grow), self._orientation(photo)
+        if orientation != 1:
+            self._turned.add(photo.path)
+        if self.grow < 0 and photo.status == "found" and not mask.any():
+            self._worn_away.add(photo.path)
+        return [encode_mask(to_stored((mask ^ self.invert).view(np.uint8), orientation))]
 
-    def notices(self) -> list[str]:
-        if self.name != "kohya":
-            return []
-        turned = listed(photo.path for photo in self.photos if self._orientation(photo) != 1)
-        notice = (
-            f"kohya ignores orientation tags, so it will train on these photos turned: {turned}. "
-            "Their masks match that. Better, save them upright and run coseg again."
-        )
-        return [notice] if turned else []
+    def notices(self) -> Iterator[str]:
+        if self._turned and self.name == "kohya":
+            yield (
+                "kohya ignores orientation tags, so it will train on these photos turned: "
+                f"{listed(sorted(self._turned))}. Their masks match that. "
+                "Better, save them upright and run coseg again."
+            )
+        if self._worn_away:
+            yield (
+                f"--grow {self.grow} leaves nothing of the object in "
+                f"{listed(sorted(self._worn_away))}. Shrink by fewer pixels."
+            )
 
     def _orientation(self, photo: Result) -> int:
         if (read := CONVENTIONS[self.name].orientation) is None:

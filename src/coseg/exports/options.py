@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 TargetName = Literal[
     "cutout",
@@ -19,9 +19,8 @@ TargetName = Literal[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The options of `coseg.export`. Each is off by default."""
+class Options(TypedDict, total=False):
+    """The keywords of `coseg.export`. A target has those that it honours as fields."""
 
     webp: bool
     crop: bool

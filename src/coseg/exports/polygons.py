@@ -17,12 +17,11 @@ _GAINED_BY_CUTS = 0.012
 
 def corner_polygons(mask: Mask) -> list[Array]:
     """One exact polygon along the corners of pixels for each region, with its holes cut in."""
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     # OpenCV traces the centres of pixels. At twice the size, each centre lies next to one corner.
-    doubled = mask[y : y + height, x : x + width].repeat(2, axis=1).repeat(2, axis=0)
+    doubled = mask.repeat(2, axis=1).repeat(2, axis=0)
 
     def corners(ring: Array) -> Array:
-        points: Array = (ring + 1) // 2 + (x, y)
+        points: Array = (ring + 1) // 2
         return points.compress((points != np.roll(points, 1, axis=0)).any(axis=1), axis=0)
 
     return [_join([corners(ring) for ring in rings])[0] for rings in _trace(doubled)]

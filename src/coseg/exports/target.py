@@ -2,7 +2,9 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,26 +12,40 @@ from PIL import Image
 
 from coseg.arrays import Mask
 from coseg.errors import CosegError
-from coseg.exports.options import Options
-from coseg.results import Result
+from coseg.photos.names import mask_names
+from coseg.results import Result, Results
 
 _MOST_NAMED = 20
 
 
+@dataclass
 class Target(ABC):
-    """One format. It names all its files before it makes any, so that a refusal writes nothing."""
+    """One format. It names all its files before it makes any, so that a refusal writes nothing.
 
-    takes: ClassVar[frozenset[str]] = frozenset()
-    """The options that it honours."""
+    The keyword-only fields of a subclass are the options that it honours.
+    """
+
+    name: str
+    results: Results
+
     needs_every_mask: ClassVar[bool] = False
     """Whether the tool reads the user's own photos, and so would meet one that has no mask."""
     index_names: ClassVar[tuple[str, ...]] = ()
     """The files that describe the whole export."""
 
-    def __init__(self, name: str, photos: Sequence[Result], options: Options) -> None:
-        self.name = name
-        self.photos = photos
-        self.options = options
+    @cached_property
+    def photos(self) -> list[Result]:
+        """The photos that the export covers."""
+        return [photo for photo in self.results if self.covers(photo)]
+
+    @cached_property
+    def png_names(self) -> dict[str, str]:
+        """For each photo's path, a PNG name of its own, by the rules of a run's ``masks/``."""
+        paths = [photo.path for photo in self.photos]
+        return dict(zip(paths, mask_names(paths), strict=True))
+
+    def covers(self, photo: Result) -> bool:
+        return photo.status != "failed"
 
     @abstractmethod
     def names(self, photo: Result) -> list[str]:
@@ -43,7 +59,7 @@ class Target(ABC):
         """The content of each of `index_names`, once every photo is converted."""
         return []
 
-    def notices(self) -> list[str]:
+    def notices(self) -> Iterable[str]:
         """What the user should know, once every photo is converted."""
         return []
 
@@ -58,7 +74,7 @@ def mask_of(photo: Result) -> Mask:
     """The photo's mask, which the user may have edited since the run."""
     mask = photo.mask
     if mask.shape != photo.size:
-        raise CosegError(f"{photo.mask_name} no longer has the size of its photo. Run coseg again.")
+        raise CosegError(f"{photo.mask_name} no longer has the size of its photo. Repeat the run.")
     return mask
 
 

@@ -1,7 +1,7 @@
 """PASCAL VOC segmentation masks, as CVAT imports them ("Segmentation mask 1.1")."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
@@ -9,7 +9,6 @@ from PIL import Image
 from coseg.arrays import Array
 from coseg.errors import CosegError
 from coseg.exports.dataset import Dataset
-from coseg.exports.options import Options
 from coseg.exports.target import encode_image
 from coseg.photos.names import stem
 from coseg.results import Result
@@ -28,13 +27,13 @@ def _colour(index: int) -> tuple[int, ...]:
 _PALETTE = [_colour(index) for index in range(256)]
 
 
+@dataclass
 class Voc(Dataset):
     """Palette PNGs of classes and of objects, whose indices and colours match the label map."""
 
     index_names = ("labelmap.txt", "ImageSets/Segmentation/default.txt")
 
-    def __init__(self, name: str, photos: Sequence[Result], options: Options) -> None:
-        super().__init__(name, photos, options)
+    def __post_init__(self) -> None:
         self.check_listable()
         if len(self.classes) > _MOST_LABELS:
             raise CosegError(f"voc holds at most {_MOST_LABELS} classes. Export to coco instead.")
@@ -44,9 +43,9 @@ class Voc(Dataset):
 
     def convert(self, photo: Result) -> list[bytes]:
         objects = np.zeros(photo.size, np.uint8)
-        for number, mask in enumerate(self.objects(photo), 1):
-            objects[mask] = min(number, _MOST_LABELS)
-        classes = (objects > 0) * np.uint8(self.classes.index(photo.group) + 1)
+        for number, region in enumerate(self.objects(photo), 1):
+            objects[region.box][region.mask] = min(number, _MOST_LABELS)
+        classes = (objects > 0) * np.uint8(self.classes[photo.group] + 1)
         return [_palette_png(classes), _palette_png(objects)]
 
     def index(self) -> list[bytes]:

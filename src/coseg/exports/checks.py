@@ -1,0 +1,109 @@
+"""The reasons to refuse an export before it writes anything."""
+
+import contextlib
+import os
+from collections import defaultdict
+from pathlib import Path
+
+from coseg.corrections import CORRECTIONS, load_corrections
+from coseg.errors import CosegError, UnreadablePhotoError
+from coseg.exports.target import Target, listed, source_of
+from coseg.marks import Marks
+from coseg.photos.decode import digest
+from coseg.photos.names import fold
+from coseg.results import Result, Results
+from coseg.workers import Workers
+
+
+def check_corrections_are_saved(results: Results) -> None:
+    """Refuse masks that lack a correction, or still obey one that was dropped."""
+    if not (results.location.out / CORRECTIONS).exists():
+        return  # `Results.save` copies corrected masks without their corrections.
+    corrections = load_corrections(results.location.out)
+    if unsaved := [
+        each.path
+        for each in results
+        if each.digest and each.correction != corrections.get(each.digest, Marks()).fingerprint()
+    ]:
+        raise CosegError(
+            f"These photos have corrections that their masks do not follow yet: {listed(unsaved)}. "
+            "Save in `coseg review`, or repeat `coseg run`."
+        )
+
+
+def check_coverage(target: Target) -> None:
+    """Refuse an export of nothing, or one without a mask that its tool will look for."""
+    failed = (each for each in target.results if each.status == "failed")
+    still_there = [each.path for each in failed if os.path.lexists(source_of(each))]
+    if target.needs_every_mask and still_there:
+        raise CosegError(
+            f"{target.name} needs a mask for every photo, and these failed: {listed(still_there)}. "
+            "Move them out of the folder of photos, or replace them and run coseg again."
+        )
+    if not target.photos:
+        raise CosegError(
+            f"There is nothing to export: {target.results.summary()}. "
+            "Look at the run's report.html, and correct the masks with `coseg review`."
+        )
+
+
+def check_names_differ(target: Target) -> None:
+    """Refuse photos that would share a file on some file system."""
+    users = defaultdict(list)
+    for photo in target.photos:
+        for name in target.names(photo):
+            users[fold(name)].append(photo.path)
+    if clashes := list(dict.fromkeys(tuple(paths) for paths in users.values() if len(paths) > 1)):
+        others = f" (the first of {len(clashes)} such names)" if len(clashes) > 1 else ""
+        raise CosegError(
+            f"{target.name} cannot tell these photos apart by name: {listed(clashes[0])}{others}. "
+            "Give each a name of its own, and run coseg again."
+        )
+
+
+def check_files_are_unchanged(target: Target, workers: Workers) -> None:
+    """Refuse photos that are not those of the run, and masks that are gone."""
+    photos, out = target.results.location.photos, target.results.location.out
+    remedy = f"or run `coseg run` on the photos as they are now, into {out}."
+    if photos and not photos.is_dir():
+        raise CosegError(f"The photos are no longer in {photos}. Put them back, {remedy}")
+    if changed := list(filter(None, workers.map(_path_if_changed, target.photos))):
+        raise CosegError(
+            f"These photos have moved or changed since the run: {listed(changed)}. "
+            f"Put them back in {photos}, {remedy}"
+        )
+    names = (str(photo.mask_name) for photo in target.photos)
+    if missing := [name for name in names if not (out / name).is_file()]:
+        raise CosegError(f"{out} has lost these masks: {listed(missing)}. Repeat `coseg run`.")
+
+
+def check_only_adds(target: Target, directory: Path, workers: Workers) -> None:
+    """Among the user's photos nothing is replaced. A file that is right already may stay."""
+
+    def differing(photo: Result) -> list[str]:
+        return [
+            name
+            for position, name in enumerate(target.names(photo))
+            if os.path.lexists(directory / name)
+            and not _holds(directory / name, target.convert(photo)[position])
+        ]
+
+    if in_the_way := [name for names in workers.map(differing, target.photos) for name in names]:
+        raise CosegError(
+            f"coseg replaces no file in the folder of photos, and these differ from the new masks: "
+            f"{listed(in_the_way)}. Delete or move them first."
+        )
+
+
+def _path_if_changed(photo: Result) -> str | None:
+    with contextlib.suppress(UnreadablePhotoError):
+        if digest(source_of(photo)) == photo.digest:
+            return None
+    return photo.path
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    try:
+        return path.is_file() and path.read_bytes() == data
+    except OSError:
+        return False

@@ -1,0 +1,37 @@
+"""Parts of a mask, cropped so that a small one costs little in a large photo."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from coseg.arrays import Mask, Size
+from coseg.vision.boxes import padded_box
+
+
+class Region(NamedTuple):
+    """A mask that is not empty, cropped to its bounds: the `box` in a photo of `size`."""
+
+    mask: Mask
+    box: tuple[slice, slice]
+    size: Size
+
+    @classmethod
+    def of(cls, mask: Mask) -> Self:
+        box = padded_box(mask, 0)
+        return cls(mask[box], box, (mask.shape[0], mask.shape[1]))
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        """The ``(x, y)`` of the top left."""
+        return self.box[1].start, self.box[0].start
+
+
+def connected_parts(whole: Region) -> Iterator[Region]:
+    """Each connected part of a region. Pixels that meet at a corner are connected."""
+    _, labels, bounds, _ = cv2.connectedComponentsWithStats(whole.mask.view(np.uint8))
+    left, top = whole.corner
+    for label, (x, y, width, height, _) in enumerate(bounds[1:].tolist(), 1):
+        box = slice(top + y, top + y + height), slice(left + x, left + x + width)
+        yield Region(labels[y : y + height, x : x + width] == label, box, whole.size)
