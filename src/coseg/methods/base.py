@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from coseg.arrays import Mask, Picture
 from coseg.errors import CosegError
+from coseg.methods.parameters import Parameter
 
 Features = TypeVar("Features")
 Model = TypeVar("Model")
@@ -56,6 +57,9 @@ class Segment:
 class Method(ABC, Generic[Features, Model]):
     """A way to find the shared object. The fields of a subclass are its parameters.
 
+    Each is checked against its annotation (see `coseg.methods.parameters`). A subclass adds any
+    other rule in `__post_init__`, with `_require`.
+
     Features and models are frozen dataclasses whose fields are arrays, JSON values, or tuples of
     such dataclasses, so that they can be cached and saved without a pickle. Every step is
     deterministic and may run in several threads at once.
@@ -65,6 +69,13 @@ class Method(ABC, Generic[Features, Model]):
     features_type: ClassVar[type]
     model_type: ClassVar[type]
     takes_hints: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            parameter, value = Parameter.of(type(self), each.name), getattr(self, each.name)
+            if expected := parameter.unmet(value):
+                self._require(each.name, False, expected)
+            object.__setattr__(self, each.name, parameter.plain(value))
 
     @property
     @abstractmethod

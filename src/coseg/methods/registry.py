@@ -3,10 +3,11 @@
 import dataclasses
 import pkgutil
 from collections.abc import Iterable
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 from coseg.errors import CosegError
 from coseg.methods.base import AnyMethod
+from coseg.methods.parameters import Parameter
 
 METHODS = {
     "consensus": "coseg.methods.consensus:Consensus",
@@ -15,7 +16,6 @@ METHODS = {
 }
 # Fields that have a command-line option of their own, and what a method without the field does.
 OPTIONS = {"quality": ("balanced",), "device": ("auto", "cpu"), "no_absent": (False, True)}
-BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def method_type(name: str) -> type[AnyMethod]:
@@ -29,16 +29,18 @@ def method_type(name: str) -> type[AnyMethod]:
 def parse_method(name: str, settings: Iterable[str]) -> AnyMethod:
     """The method `name` with parameters given as ``NAME=VALUE``."""
     kind = method_type(name)
-    annotations = get_type_hints(kind)
     known = [field.name for field in dataclasses.fields(kind) if field.name not in OPTIONS]
     values = {}
     for setting in settings:
         parameter, equals, text = (part.strip() for part in setting.partition("="))
+        if parameter in OPTIONS:
+            option = "--" + parameter.replace("_", "-")
+            raise CosegError(f"{parameter} has an option of its own. Use {option}, not --set.")
         if parameter not in known:
             raise CosegError(f"{name} has no parameter {parameter!r}. It has: {', '.join(known)}.")
         if not equals:
             raise CosegError(f"--set {parameter} needs a value: write --set {parameter}=VALUE.")
-        values[parameter] = _parse_value(parameter, text, annotations[parameter])
+        values[parameter] = Parameter.of(kind, parameter).parse(text)
     return kind(**values)
 
 
@@ -55,15 +57,3 @@ def with_options(method: AnyMethod, **options: Any) -> AnyMethod:
                 f"Leave the {option} out, or use the consensus method."
             )
     return method
-
-
-def _parse_value(parameter: str, text: str, annotation: Any) -> Any:
-    """Read `text` as a bool, int, float or Literal, each possibly optional."""
-    kind = next(iter(get_args(annotation)), annotation)
-    if kind not in (bool, int, float):
-        return text
-    try:
-        return BOOLEANS[text.lower()] if kind is bool else kind(text)
-    except (KeyError, ValueError):
-        expected = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
-        raise CosegError(f"{parameter} must be {expected}, not {text!r}.") from None

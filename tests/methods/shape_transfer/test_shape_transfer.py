@@ -108,16 +108,20 @@ def test_the_model_is_bounded():
 
 @pytest.mark.parametrize(
     "setting",
-    ["alpha=-1", "alpha=nan", "lambda_=0", "patch=16", "stride=18", "area=0", "shared_colour=2"],
+    [
+        "alpha=-1",
+        "alpha=nan",
+        "lambda_=0",
+        "patch=1",
+        "patch=16",
+        "stride=18",
+        "area=0",
+        "shared_colour=2",
+    ],
 )
 def test_a_bad_parameter_is_named(setting):
     with pytest.raises(CosegError, match=f"^{setting.partition('=')[0]} of shape-transfer must be"):
         parse_method("shape-transfer", [setting])
-
-
-def test_a_count_must_be_whole():
-    with pytest.raises(CosegError, match="a whole number from 0 to 100"):
-        ShapeTransfer(rounds=2.5)
 
 
 def test_accuracy_on_a_real_group(shared):

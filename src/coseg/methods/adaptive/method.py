@@ -1,10 +1,9 @@
 """The outline of the method."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from coseg.methods.adaptive.outline import refine
 from coseg.methods.adaptive.path import shortest_path
 from coseg.methods.adaptive.regions import FEATURES, Regions, encode, learn_vocabulary, similarities
 from coseg.methods.base import Hint, Method, ParallelMap, Segment
+from coseg.methods.parameters import Range
 from coseg.vision.histograms import normalised
 
 COVERAGE = 0.35
@@ -55,22 +55,19 @@ class Adaptive(Method[Features, Model]):
         The weight of a region's own score against its similarity to its neighbours on the path.
     """
 
-    name: ClassVar[str] = "adaptive"
-    features_type: ClassVar[type] = Features
-    model_type: ClassVar[type] = Model
+    name = "adaptive"
+    features_type = Features
+    model_type = Model
 
-    simple_images: int = 10
-    sparsity: float = 0.01
-    ridge: float = 10.0
-    confident: float = 0.9
-    alpha: float = 5.0
+    simple_images: Annotated[int, Range(2)] = 10
+    sparsity: Annotated[float, Range(0)] = 0.01
+    ridge: Annotated[float, Range(0)] = 10.0
+    confident: Annotated[float, Range(0)] = 0.9
+    alpha: Annotated[float, Range(0)] = 5.0
 
     def __post_init__(self) -> None:
-        whole = isinstance(self.simple_images, int)
-        self._require("simple_images", whole and self.simple_images >= 2, "a whole number from 2")
-        for name in ("sparsity", "ridge", "confident"):
-            self._require(name, 0 <= getattr(self, name) < math.inf, "finite and at least 0")
-        self._require("alpha", 0 < self.alpha < math.inf, "finite and above 0")
+        super().__post_init__()
+        self._require("alpha", self.alpha > 0, "above 0")
 
     @property
     def pixels(self) -> int:

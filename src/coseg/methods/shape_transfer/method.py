@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, repeat
-from numbers import Integral, Real
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
 
 from coseg.arrays import Array, Floats, Integers, Mask, Picture
 from coseg.methods.base import Hint, Method, ParallelMap, Segment
+from coseg.methods.parameters import Range
 from coseg.methods.shape_transfer.colours import Colours, fit_colours, fit_group_colours, log_odds
 from coseg.methods.shape_transfer.graph import link
 from coseg.methods.shape_transfer.labels import LabelSystem, Sparse
@@ -28,19 +29,6 @@ from coseg.vision.sift import dense_sift
 MODEL_PARTNERS = 20
 # Low enough for the shading of clothes and sky to count as texture.
 SIFT_FLOOR = 0.2
-RANGES: dict[str, tuple[float, float]] = {
-    "alpha": (0.0, 100.0),
-    "lambda_": (0.01, 100.0),
-    "rounds": (0, 100),
-    "patch": (1, 65),
-    "stride": (2, 65),
-    "area": (1000, 500_000),
-    "components": (1, 64),
-    "smoothness": (0.0, 1000.0),
-    "threshold": (0.0, 0.99),
-    "shared_colour": (0.0, 1.0),
-    "sample": (1, 200),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +38,7 @@ class ShapeTransfer(Method[Photo, Shapes]):
     Each patch is a convex mixture of the patches that it matches in the other photos, and its
     labels are drawn towards the same mixture of theirs. It needs no pretrained weights.
 
-    Attributes
+    Parameters
     ----------
     alpha
         The weight of the transfer. At 0 nothing is matched.
@@ -79,24 +67,20 @@ class ShapeTransfer(Method[Photo, Shapes]):
     features_type = Photo
     model_type = Shapes
 
-    alpha: float = 1.0
-    lambda_: float = 0.3
-    rounds: int = 10
-    patch: int = 17
-    stride: int = 5
-    area: int = 60_000
-    components: int = 12
-    smoothness: float = 20.0
-    threshold: float = 0.3
-    shared_colour: float = 0.7
-    sample: int = 30
+    alpha: Annotated[float, Range(0, 100)] = 1.0
+    lambda_: Annotated[float, Range(0.01, 100)] = 0.3
+    rounds: Annotated[int, Range(0, 100)] = 10
+    patch: Annotated[int, Range(3, 65)] = 17
+    stride: Annotated[int, Range(2, 65)] = 5
+    area: Annotated[int, Range(1000, 500_000)] = 60_000
+    components: Annotated[int, Range(1, 64)] = 12
+    smoothness: Annotated[float, Range(0, 1000)] = 20.0
+    threshold: Annotated[float, Range(0, 0.99)] = 0.3
+    shared_colour: Annotated[float, Range(0, 1)] = 0.7
+    sample: Annotated[int, Range(1, 200)] = 30
 
     def __post_init__(self) -> None:
-        for name, (least, most) in RANGES.items():
-            is_count = isinstance(least, int)
-            kind, noun = (Integral, "a whole number") if is_count else (Real, "a number")
-            holds = isinstance(getattr(self, name), kind) and least <= getattr(self, name) <= most
-            self._require(name, holds, f"{noun} from {least:g} to {most:g}")
+        super().__post_init__()
         self._require("patch", self.patch % 2 == 1, "odd")
         self._require("stride", self.stride <= self.patch, f"at most the patch, {self.patch}")
 
