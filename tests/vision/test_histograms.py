@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from coseg.vision.histograms import chi_square_similarity, colour_bins, normalised, tally
+from coseg.vision.histograms import (
+    chi_square_similarity,
+    colour_bins,
+    normalised,
+    place_bins,
+    tally,
+)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -16,6 +22,10 @@ def test_similarity_is_one_minus_the_textbook_distance(seed):
 def test_equal_disjoint_and_empty_histograms():
     rows = normalised(np.array([[3, 1, 0], [0, 0, 2], [0, 0, 0]]))
     np.testing.assert_allclose(chi_square_similarity(rows, rows), np.diag([1, 1, 0]))
+
+
+def test_places_are_numbered_in_reading_order():
+    assert place_bins((2, 4), 2).tolist() == [[0, 0, 1, 1], [2, 2, 3, 3]]
 
 
 def test_colours_are_counted_by_region():

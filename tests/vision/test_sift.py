@@ -14,22 +14,21 @@ def texture():
     return np.random.default_rng(0).integers(0, 128, (40, 50))
 
 
-@pytest.mark.parametrize("cell", [2, 4, 6])
-def test_a_descriptor_follows_its_definition(texture, cell):
+def test_a_descriptor_follows_its_definition(texture):
     down, across = (ndimage.sobel(texture.astype(float), axis) for axis in (0, 1))
     direction = np.arctan2(down, across) * 4 / np.pi
     y, x = np.indices(texture.shape)
     bins = np.zeros((4, 4, 8))
     for i, j, k in np.ndindex(bins.shape):
         distances = (
-            (y - 20) / cell - (i - 1.5),
-            (x - 25) / cell - (j - 1.5),
+            (y - 20) / 4 - (i - 1.5),
+            (x - 25) / 4 - (j - 1.5),
             (direction - k + 4) % 8 - 4,
         )
         shares = np.prod(np.maximum(0, 1 - np.abs(distances)), axis=0)
         bins[i, j, k] = np.sum(shares * np.hypot(down, across))
     capped = np.minimum(bins.ravel() / np.linalg.norm(bins), 0.2)
-    found = dense_sift(grey_picture(texture), cell=cell)[20, 25]
+    found = dense_sift(grey_picture(texture))[20, 25]
     np.testing.assert_allclose(found, 512 * capped / np.linalg.norm(capped), atol=0.51)
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 from coseg.arrays import Array, Floats, Picture
 from coseg.vision.barrier import barrier_distance
 from coseg.vision.boxes import frame
+from coseg.vision.contrast import stretched
 from coseg.vision.kernel import kernel
 
 # The depth of the four strips that stand for the background, as a share of the picture.
@@ -30,13 +31,15 @@ def barrier_saliency(picture: Picture) -> Floats:
     """
     lab = cv2.medianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2Lab), 5)
     edge = frame(lab.shape[:2])
-    barrier = np.sum([barrier_distance(channel, edge) for channel in cv2.split(lab)], axis=0)
-    saliency = _stretch(_stretch(barrier) + _stretch(_unlike_frame(lab)))
-    saliency = _stretch(_flatten(_stretch(saliency * _centrality(*saliency.shape))))
+    barriers = [barrier_distance(channel, edge) for channel in cv2.split(lab)]
+    barrier = np.stack(barriers).sum(axis=0).astype(np.float32)
+    saliency = stretched(stretched(barrier) + stretched(_unlike_frame(lab)))
+    saliency = stretched((saliency * _centrality(*saliency.shape)).astype(np.float32))
+    saliency = stretched(_flatten(saliency))
     high = saliency > 0.5
     if not high.any():
         return saliency
-    return _stretch(expit(10 * (saliency - (saliency[high].mean() + saliency[~high].mean()) / 2)))
+    return stretched(expit(10 * (saliency - (saliency[high].mean() + saliency[~high].mean()) / 2)))
 
 
 @kernel
@@ -71,7 +74,7 @@ def _unlike_frame(lab: Array) -> Floats:
         whitener = np.linalg.inv(np.linalg.cholesky(covariance))
         affine = np.column_stack([whitener, -whitener @ samples.mean(axis=0, dtype=float)])
         squares = cv2.transform(cv2.transform(colours, affine) ** 2, np.ones((1, 3)))
-        maps.append(_stretch(np.sqrt(squares)))
+        maps.append(stretched(np.sqrt(squares)))
     unlike: Floats = np.sum(maps, axis=0) - np.max(maps, axis=0)
     return unlike
 
@@ -81,17 +84,11 @@ def _centrality(height: int, width: int) -> Floats:
     return 1 - np.sqrt((down[:, None] ** 2 + across**2) / 2)
 
 
-def _flatten(saliency: Floats) -> Array:
+def _flatten(saliency: Floats) -> Floats:
     """Open, then close, by reconstruction: small peaks and pits go, and outlines stay."""
     side = max(3, int(50 * math.sqrt(saliency.mean())))
     square = np.ones((side, side), np.uint8)
     levels = np.rint(255 * saliency).astype(np.uint8)
     for _ in range(2):
         levels = ~reconstruct(cv2.erode(levels, square), levels)
-    return levels
-
-
-def _stretch(values: Array) -> Floats:
-    values = values.astype(np.float32)
-    stretched: Floats = (values - values.min()) / (np.ptp(values) or 1)
-    return stretched
+    return levels.astype(np.float32)

@@ -13,6 +13,12 @@ def colour_bins(picture: Picture, levels: tuple[int, int, int]) -> Integers:
     return bins
 
 
+def place_bins(size: tuple[int, ...], cells: int) -> Integers:
+    """Each pixel's cell, ``(height, width)``, in a grid with `cells` steps down and across."""
+    rows, columns = (np.arange(side) * cells // side for side in size)
+    return rows[:, None] * cells + columns
+
+
 def tally(regions: Integers, bins: Integers, shape: tuple[int, int]) -> Floats:
     """How often each bin occurs in each region. `shape` is ``(regions, bins)``."""
     pairs = regions.ravel().astype(np.intp) * shape[1] + bins.ravel()

@@ -9,6 +9,8 @@ from coseg.vision.kernel import kernel
 
 # More colours than this change a fit very little and cost their share of time.
 MOST_COLOURS = 4096
+NOISE = 4.0
+"""The variance added in each channel, which keeps a flat colour's density finite."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,7 @@ class Mixture:
         )
 
 
-def fit_mixture(
-    colours: Array,
-    components: int,
-    weights: Array | None = None,
-    *,
-    rounds: int = 2,
-    noise: float = 4.0,
-) -> Mixture:
+def fit_mixture(colours: Array, components: int, weights: Array, *, rounds: int = 2) -> Mixture:
     """Fit by splitting along principal axes (Orchard and Bouman, 1991), then by EM.
 
     Parameters
@@ -60,8 +55,6 @@ def fit_mixture(
         How much each colour counts. A mask selects its pixels.
     rounds
         Of expectation and maximisation.
-    noise
-        The variance added in each channel, which keeps a flat colour's density finite.
 
     Returns
     -------
@@ -73,11 +66,11 @@ def fit_mixture(
         return Mixture(np.ones(1), np.full((1, 3), 127.5), np.eye(3)[None] * 255**2 / 12)
     labels = _split(channels, components)
     memberships = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float32)
-    mixture = _maximise(channels, memberships, noise)
+    mixture = _maximise(channels, memberships)
     for _ in range(rounds):
         memberships = mixture._log_terms(channels)
         _exponentiate(memberships)
-        mixture = _maximise(channels, memberships / memberships.sum(axis=0), noise)
+        mixture = _maximise(channels, memberships / memberships.sum(axis=0))
     return mixture
 
 
@@ -85,10 +78,10 @@ def _channels(colours: Array) -> Floats:
     return np.ascontiguousarray(colours.reshape(-1, 3).T, np.float32)
 
 
-def _even_sample(colours: Array, weights: Array | None) -> Array:
+def _even_sample(colours: Array, weights: Array) -> Array:
     """Colours at equal steps of cumulative weight, so that each of them counts the same."""
-    if weights is None or weights.dtype == bool:
-        chosen = np.arange(len(colours)) if weights is None else np.flatnonzero(weights)
+    if weights.dtype == bool:
+        chosen = np.flatnonzero(weights)
         count = min(len(chosen), MOST_COLOURS)
         return colours[chosen[np.arange(count) * len(chosen) // max(count, 1)]]
     if not weights.any():
@@ -108,9 +101,9 @@ def _exponentiate(terms: Floats) -> Floats:
     return largest
 
 
-def _maximise(channels: Floats, memberships: Floats, noise: float) -> Mixture:
+def _maximise(channels: Floats, memberships: Floats) -> Mixture:
     counts, means, covariances = _moments(channels, memberships)
-    return Mixture(counts / counts.sum(), means, covariances + noise * np.eye(3))
+    return Mixture(counts / counts.sum(), means, covariances + NOISE * np.eye(3))
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from coseg.arrays import Array, Floats, Integers, Picture
-from coseg.vision.histograms import colour_bins, tally
+from coseg.vision.histograms import colour_bins, place_bins, tally
 from coseg.vision.kernel import kernel
 from coseg.vision.resize import resize
 from coseg.vision.superpixels import graph_superpixels
@@ -19,6 +19,7 @@ CELLS = 16
 """Windows have their corners on a lattice with this many cells a side."""
 SALIENCY_THRESHOLDS = {16: 0.43, 24: 0.32, 32: 0.34, 48: 0.35, 64: 0.26}
 EDGE_RING = 1.17
+OVERLAP = 0.5
 
 
 def _lattice_windows() -> Integers:
@@ -31,11 +32,11 @@ WINDOWS = _lattice_windows()
 """Every window of at least 2 by 2 cells, in cells."""
 
 
-def best_windows(picture: Picture, count: int, overlap: float = 0.5) -> Integers:
+def best_windows(picture: Picture, count: int) -> Integers:
     """The `count` best windows, ``(count, 4)`` in pixels, best first.
 
     A window's score is the product of its ranks under the four cues, which needs no training.
-    A window is dropped if its intersection over union with a better one exceeds `overlap`.
+    A window is dropped if its intersection over union with a better one exceeds `OVERLAP`.
     The picture must have at least `CELLS` pixels a side.
     """
     cues = [multiscale_saliency, colour_contrast, edge_density, superpixel_straddling]
@@ -48,7 +49,7 @@ def best_windows(picture: Picture, count: int, overlap: float = 0.5) -> Integers
             [np.maximum(WINDOWS[:, :2], window[:2]), np.minimum(WINDOWS[:, 2:], window[2:])]
         )
         shared = _area(common)
-        score[shared > overlap * (_area(WINDOWS) + _area(window) - shared)] = 0
+        score[shared > OVERLAP * (_area(WINDOWS) + _area(window) - shared)] = 0
     return _in_pixels(np.array(best), picture.shape)
 
 
@@ -125,8 +126,7 @@ def _integral(cells: Floats) -> Floats:
 
 def _integral_counts(labels: Integers) -> Floats:
     """For each lattice point, how often each label that occurs does so above and to the left."""
-    rows, columns = (np.arange(side) * CELLS // side for side in labels.shape)
-    counts = tally(rows[:, None] * CELLS + columns, labels, (CELLS * CELLS, labels.max() + 1))
+    counts = tally(place_bins(labels.shape, CELLS), labels, (CELLS * CELLS, labels.max() + 1))
     return np.ascontiguousarray(_integral(counts[:, counts.any(axis=0)].reshape(CELLS, CELLS, -1)))
 
 

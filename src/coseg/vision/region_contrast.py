@@ -5,6 +5,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from coseg.arrays import Array, Floats, Integers, Mask, Picture
+from coseg.vision.contrast import stretched
 from coseg.vision.histograms import colour_bins, normalised, tally
 from coseg.vision.superpixels import graph_superpixels
 
@@ -36,12 +37,12 @@ def region_contrast(picture: Picture) -> Floats:
     contrast = (histograms @ colour_distance @ histograms.T * nearness) @ sizes
     centrality = np.exp(-9 * (_means(regions, np.abs(points - 0.5)) ** 2).sum(axis=1))
     border = _border_regions(regions, _means(regions, np.abs(points - centres[regions])))
-    saliency = _stretched(contrast * centrality) * ~border
+    saliency = stretched(contrast * centrality) * ~border
 
     by_colour = _smoothed(saliency @ counts, counts.sum(axis=0), colour_distance)
-    saliency = _stretched(histograms @ by_colour) * ~border
+    saliency = stretched(histograms @ by_colour) * ~border
     framed = saliency[regions] * ~np.logical_or(*_strips(regions.shape))
-    return _stretched(cv2.GaussianBlur(framed, (3, 3), 0)).astype(np.float32)
+    return stretched(cv2.GaussianBlur(framed, (3, 3), 0)).astype(np.float32)
 
 
 def _common_colours(picture: Picture, lab: Array) -> tuple[Integers, Floats]:
@@ -89,7 +90,3 @@ def _means(labels: Integers, values: Array) -> Floats:
     flat = labels.ravel()
     sums = [np.bincount(flat, values[..., index].ravel()) for index in range(values.shape[2])]
     return np.stack(sums, axis=1) / np.maximum(np.bincount(flat), 1)[:, None]
-
-
-def _stretched(values: Array) -> Floats:
-    return np.asarray((values - values.min()) / max(np.ptp(values), 1e-9))

@@ -37,7 +37,7 @@ def saliency_cut(picture: Picture, saliency: Floats) -> Mask:
             if np.count_nonzero(mask != before) <= mask.size // 2000:
                 break
         weights = mask = major_parts(mask)
-        sure, possible = ~grown(~mask, BAND), grown(mask, BAND)
+        sure, possible = ~_grown(~mask, BAND), _grown(mask, BAND)
     return mask
 
 
@@ -58,7 +58,7 @@ def major_parts(mask: Mask) -> Mask:
     return mask & kept
 
 
-def grown(mask: Mask, radius: int) -> Mask:
+def _grown(mask: Mask, radius: int) -> Mask:
     """The pixels within `radius` of the mask."""
     disk = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
     return cv2.dilate(mask.view(np.uint8), disk) > 0

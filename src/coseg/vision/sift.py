@@ -8,20 +8,20 @@ from coseg.vision.kernel import kernel
 
 ORIENTATIONS = 8
 CELLS = 4
+CELL = 4
+"""The side of each of the `CELLS` by `CELLS` cells, in pixels."""
 LENGTH = CELLS * CELLS * ORIENTATIONS
 # Lowe's cap on one bin of a unit descriptor, and the usual scale that makes it a byte.
 CAP = 0.2
 SCALE = 512
 
 
-def dense_sift(picture: Picture, *, cell: int = 4, step: int = 1, floor: float = 1.0) -> Array:
+def dense_sift(picture: Picture, *, step: int = 1, floor: float = 1.0) -> Array:
     """Describe the pixels ``picture[::step, ::step]`` by the gradients around them.
 
     Parameters
     ----------
     picture : (height, width, 3) uint8
-    cell
-        The side of each of the 4 by 4 cells, in pixels.
     step
         The distance between descriptors, in pixels.
     floor
@@ -38,9 +38,9 @@ def dense_sift(picture: Picture, *, cell: int = 4, step: int = 1, floor: float =
     down = cv2.Sobel(grey, -1, 0, 1, scale=1 / 8, borderType=cv2.BORDER_REPLICATE)
     votes = _votes(np.sqrt(across**2 + down**2), np.arctan2(down, across))
     # A tent filter shares each vote between the nearest cells, for all descriptors at once.
-    tent = (cell - np.abs(np.arange(1 - cell, cell, dtype=np.float32))) / cell**2
+    tent = (CELL - np.abs(np.arange(1 - CELL, CELL, dtype=np.float32))) / CELL**2
     pooled = cv2.sepFilter2D(votes, -1, tent, tent, borderType=cv2.BORDER_CONSTANT)
-    return _descriptors(pooled, cell, step, CELLS * float(floor))
+    return _descriptors(pooled, step, CELLS * float(floor))
 
 
 @kernel
@@ -59,13 +59,13 @@ def _votes(magnitude: Floats, angle: Floats) -> Floats:
 
 
 @kernel
-def _descriptors(pooled: Array, cell: int, step: int, least_length: float) -> Array:
+def _descriptors(pooled: Array, step: int, least_length: float) -> Array:
     height, width = pooled.shape[:2]
     rows, columns = -(-height // step), -(-width // step)
     descriptors = np.empty((rows, columns, LENGTH), np.uint8)
     # A whole row of descriptors at a time, bin by bin, so that every inner loop is vectorised.
     bins = np.empty((LENGTH, columns), np.float32)
-    offsets = (2 * np.arange(CELLS) - (CELLS - 1)) * cell // 2
+    offsets = (2 * np.arange(CELLS) - (CELLS - 1)) * CELL // 2
     for row in range(rows):
         for index in range(CELLS * CELLS):
             y = min(max(row * step + offsets[index // CELLS], 0), height - 1)

@@ -13,6 +13,7 @@ from coseg.methods.adaptive.regions import Regions, Vocabulary, similarities
 from coseg.vision.histograms import normalised
 
 CONTRAST = 0.7
+"""The weight, in a match, of confusion with the backgrounds."""
 
 
 @dataclass(frozen=True)

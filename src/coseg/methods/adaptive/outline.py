@@ -14,9 +14,11 @@ from coseg.vision.saliency_cut import colour_odds
 REGION = 0.9
 """The log odds that an atom gains inside the chosen region, and loses outside it."""
 SURE = 4.0
+"""A pixel whose log odds are beyond this is fixed."""
 MOST_FROM_COLOUR = 3.0
 SMOOTHNESS = 12
 SAME_COLOURS = 0.25
+"""The similarity of colours above which a separate part belongs with the region."""
 
 
 def refine(photo: Features, region: Mask, cosaliency: Floats) -> Mask:

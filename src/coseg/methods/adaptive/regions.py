@@ -9,11 +9,18 @@ import numpy as np
 from coseg.arrays import Array, Floats, Integers
 from coseg.methods.adaptive.features import STEP, Features
 from coseg.vision import phog
-from coseg.vision.histograms import chi_square_similarity, colour_bins, normalised, tally
+from coseg.vision.histograms import (
+    chi_square_similarity,
+    colour_bins,
+    normalised,
+    place_bins,
+    tally,
+)
 from coseg.vision.words import learn_words, nearest_words
 
 FEATURES = ("colour", "shape", "SIFT", "self-similarity", "PHOG")
-LOCAL = [0, 2, 3]
+COLOUR, SHAPE, SIFT, SELF_SIMILARITY, PHOG = range(len(FEATURES))
+LOCAL = [COLOUR, SIFT, SELF_SIMILARITY]
 """The features that each pixel has. Shape and PHOG belong to a whole region."""
 
 COLOUR_LEVELS = 8
@@ -67,7 +74,6 @@ def learn_vocabulary(photos: Sequence[Features]) -> Vocabulary:
 def encode(photo: Features, vocabulary: Vocabulary) -> Regions:
     """Count the words of every atom and candidate."""
     size, atoms = photo.atoms.shape, len(photo.saliency)
-    rows, columns = (np.arange(side) * PLACES // side for side in size)
     sift = nearest_words(photo.sift, vocabulary.sift)
     self_similarity = nearest_words(photo.self_similarity, vocabulary.self_similarity)
     counts = tuple(
@@ -76,7 +82,7 @@ def encode(photo: Features, vocabulary: Vocabulary) -> Regions:
             (colour_bins(photo.picture, (COLOUR_LEVELS,) * 3), COLOUR_LEVELS**3),
             (_at_every_pixel(sift, size), SIFT_WORDS),
             (_at_every_pixel(self_similarity, size), SELF_SIMILARITY_WORDS),
-            (rows[:, None] * PLACES + columns, PLACES**2),
+            (place_bins(size, PLACES), PLACES**2),
         )
     )
 
@@ -87,8 +93,9 @@ def encode(photo: Features, vocabulary: Vocabulary) -> Regions:
         outside[:, SPANS[feature]] = normalised(count.sum(axis=0) - within)
     shape = nearest_words(photo.shape_contexts, vocabulary.shape)
     shape_counts = tally(np.indices(shape.shape)[0], shape, (len(shape), SHAPE_WORDS))
-    inside[:, SPANS[1]] = normalised(shape_counts) * photo.candidates.any(axis=1, keepdims=True)
-    inside[:, SPANS[4]] = photo.phog
+    shape_counts[~photo.candidates.any(axis=1)] = 0
+    inside[:, SPANS[SHAPE]] = normalised(shape_counts)
+    inside[:, SPANS[PHOG]] = photo.phog
     return Regions(counts, inside, outside)
 
 
