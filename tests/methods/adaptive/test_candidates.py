@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 
 from coseg.methods.adaptive.candidates import overlaps, propose
@@ -20,6 +22,17 @@ def test_an_empty_segment_is_still_the_first_candidate():
     levels = np.zeros((2, 25), int)
     regions = propose(ATOMS, np.zeros(25, bool), np.zeros(25), levels, np.array([(0, 0, 8, 8)]))
     assert regions.tolist() == [[False] * 25]
+
+
+def test_memory_does_not_grow_with_the_square_of_a_fine_texture():
+    atoms = np.arange(3600).reshape(60, 60)
+    levels, nothing = np.tile(atoms.ravel(), (3, 1)), np.zeros(3600)
+    tracemalloc.start()
+    try:
+        propose(atoms, nothing > 0, nothing, levels, np.array([(0, 0, 8, 8)]))
+        assert tracemalloc.get_traced_memory()[1] < atoms.size**2
+    finally:
+        tracemalloc.stop()
 
 
 def test_overlaps_count_pixels():

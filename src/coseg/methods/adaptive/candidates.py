@@ -6,9 +6,12 @@ from coseg.arrays import Floats, Integers, Mask
 
 MOST = 48
 DUPLICATE = 0.85
+"""Regions whose intersection over union is above this count as one."""
 SMALLEST, LARGEST = 0.005, 0.9
+"""A candidate's share of the picture."""
 SALIENCY_LEVELS = (0.3, 0.2, 0.4, 0.1, 0.5, 0.7)
 INSIDE = 0.8
+"""A region of the hierarchy belongs to a window that holds more than this share of it."""
 
 
 def propose(
@@ -42,7 +45,7 @@ def propose(
             )
     frame = np.concatenate([atoms[0], atoms[-1], atoms[:, 0], atoms[:, -1]])
     enclosed = [~np.isin(labels, labels[frame]) for labels in levels[1:]]
-    parts = np.vstack([labels == np.arange(labels.max() + 1)[:, None] for labels in levels[1:]])
+    parts = np.vstack([_large_parts(labels, sizes) for labels in levels[1:]])
     parts = parts[np.argsort(-(parts @ sizes), kind="stable")]
 
     regions = np.vstack([*salient, *enclosed, *framed, parts])
@@ -58,7 +61,13 @@ def propose(
     return regions[kept[:MOST]]
 
 
-def overlaps(regions: Mask, sizes: Integers | Floats) -> Floats:
+def _large_parts(labels: Integers, sizes: Integers) -> Mask:
+    """One level's regions, but for the thousands of specks that a fine texture gives."""
+    large = np.flatnonzero(np.bincount(labels, sizes) / sizes.sum() >= SMALLEST)
+    return np.asarray(labels == large[:, None])
+
+
+def overlaps(regions: Mask, sizes: Integers) -> Floats:
     """The intersection over union of each pair of ``(n, atoms)`` regions."""
     shared = (regions * sizes.astype(np.float32)) @ regions.T
     areas = shared.diagonal()
