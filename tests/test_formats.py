@@ -8,8 +8,11 @@ import pytest
 import coseg
 from coseg.corrections import load_corrections
 from coseg.marks import Marks
+from coseg.photos.decode import decode
 from coseg.pipeline.job import Job
 from coseg.pipeline.model_file import load_model
+from coseg.vision.resize import resize_mask
+from tests.colours import squares, write_photo
 
 RESULTS = {
     "format": 1,
@@ -50,16 +53,83 @@ def test_results_of_a_later_format_are_refused(tmp_path):
         coseg.Results.load(tmp_path)
 
 
-def test_a_consensus_model(tmp_path):
-    fields = {"coefficients": {"$array": "0"}, "prototypes": {"$array": "1"}}
-    index = {"kind": "coseg model", "format": 1, "method": "consensus"} | {
-        "features": "facebook/dinov2-with-registers-small@0d9846e5",
-        "model": fields | {"typical_agreement": 0.7},
-    }
-    arrays = {"0": np.zeros(769, np.float32), "1": np.eye(2, 384, dtype=np.float32)}
-    np.savez(tmp_path / "m.npz", index=np.frombuffer(json.dumps(index).encode(), "B"), **arrays)
+def opened(folder, method, features, model):
+    """Write a model file by hand, with each array of `model` under a number, and load it."""
+    arrays = {}
 
+    def reference(array):
+        arrays[name := str(len(arrays))] = array
+        return {"$array": name}
+
+    index = {"kind": "coseg model", "format": 1, "method": method.name, "features": features}
+    text = json.dumps(index | {"model": model}, default=reference)
+    np.savez(folder / "m.npz", index=np.frombuffer(text.encode(), "B"), **arrays)
+    return load_model(folder / "m.npz", method)
+
+
+def test_a_consensus_model(tmp_path):
+    fields = {
+        "coefficients": np.zeros(769, np.float32),
+        "prototypes": np.eye(2, 384, dtype=np.float32),
+        "typical_agreement": 0.7,
+    }
     method = coseg.Consensus(patches=64)
-    model = load_model(tmp_path / "m.npz", method)
+    model = opened(tmp_path, method, "facebook/dinov2-with-registers-small@0d9846e5", fields)
 
     assert not method.apply(model, method.describe(np.zeros((9, 9, 3), np.uint8))).mask.any()
+
+
+def squares_found(method, model, folder):
+    """Whether the model takes the red square of a photo, and the blue one."""
+    write_photo(folder / "photo.png", 0)
+    segment = method.apply(model, method.describe(decode(folder / "photo.png").picture))
+    return squares(resize_mask(segment.mask, (120, 160)))
+
+
+@pytest.mark.parametrize(("wanted", "expected"), [(448, (True, False)), (7, (False, True))])
+def test_an_adaptive_model(tmp_path, wanted, expected):
+    # Both rows start with 8 x 8 x 8 colours: bin 448 is red, 7 is blue and 73 is dark grey.
+    inside, outside = np.zeros((2, 2, 512 + 64 + 128 + 64 + 168), np.float32)
+    inside[:, wanted] = outside[:, 73] = 1
+    odds = np.zeros(512 + 128 + 64 + 144, np.float32)
+    odds[:512] = -5
+    odds[wanted] = 5
+    fields = {
+        "vocabulary": {
+            "shape": np.eye(64, 60, dtype=np.float32),
+            "sift": np.eye(128, 128, dtype=np.float32),
+            "self_similarity": np.eye(64, 36, dtype=np.float32),
+        },
+        "exemplars": {"inside": inside, "outside": outside},
+        "weights": np.array([1.0, 0, 0, 0, 0]),
+        "confidences": np.array([1, 0.5]),
+        "odds": odds,
+    }
+    method = coseg.Adaptive()
+    model = opened(tmp_path, method, "adaptive-2", fields)
+
+    assert squares_found(method, model, tmp_path) == expected
+    order = ["colour", "shape", "SIFT", "self-similarity", "PHOG"]
+    assert list(method.learned(model)["Feature weights"]) == order
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"), [((230, 0, 0), (True, False)), ((0, 0, 230), (False, True))]
+)
+def test_a_shape_transfer_model(tmp_path, wanted, expected):
+    def mixture(*means):
+        return {
+            "shares": np.full(len(means), 1 / len(means)),
+            "means": np.array(means, float),
+            "covariances": np.tile(100 * np.eye(3), (len(means), 1, 1)),
+        }
+
+    partners = [
+        {"descriptors": np.zeros((*grid, 128), np.uint8), "mask": np.zeros(size, bool)}
+        for grid, size in (((40, 60), (200, 300)), ((57, 43), (283, 212)))
+    ]
+    fields = {"partners": partners, "colours": [mixture(wanted), mixture(wanted[::-1], (40,) * 3)]}
+    method = coseg.ShapeTransfer()
+    model = opened(tmp_path, method, "shape-transfer-1-area-60000-stride-5", fields)
+
+    assert squares_found(method, model, tmp_path) == expected
