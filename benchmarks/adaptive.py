@@ -54,7 +54,8 @@ def classes(data: Path, plots: Path) -> None:
             group.name: [*PUBLISHED[group.name], *(_run(group, m)[0] for m in COMPARED.values())]
             for group in groups_of(data, name)
         }
-        _print_errors((name, "Paper: SaliencyCut", "Paper: adaptive", *COMPARED), rows, mean=True)
+        header = (name, "Paper: SaliencyCut", "Paper: adaptive", *COMPARED)
+        _print_errors(header, rows | {"Mean": _column_means(rows)})
     groups = [group for name in SETS for group in groups_of(data, name)]
     _plot_weights(plots / "adaptive-weights.png", groups)
 
@@ -84,16 +85,16 @@ def sweep(data: Path, plots: Path) -> None:
 def halves(data: Path, plots: Path) -> None:
     """A model of every other photo of each msrc group, applied to the rest."""
     rows = [_reuse(g.photos[::2], g, g.photos[1::2]) for g in groups_of(data, "msrc")]
-    _print_errors(("", *REUSES), {"msrc": np.mean(rows, axis=0)})
+    _print_errors(("Tested on", *REUSES), {"msrc, other half": np.mean(rows, axis=0)})
 
 
 def across(data: Path, plots: Path) -> None:
-    """The paper's table III: a model of an msrc group, applied to the same class of voc."""
+    """As in the paper's table III: a model of an msrc group, applied to the same class of voc."""
     rows = {}
     for name in ("bird", "car", "chair", "sheep"):
         [source], [target] = (groups_of(data, f"{each}/{name}") for each in ("msrc", "voc"))
-        rows[name] = _reuse(source.photos, target, target.photos)
-    _print_errors(("voc", *REUSES), rows, mean=True)
+        rows[f"voc/{name}"] = _reuse(source.photos, target, target.photos)
+    _print_errors(("Tested on", *REUSES), rows | {"voc, mean": _column_means(rows)})
 
 
 def _reuse(source: Sequence[Path], group: Group, target: Sequence[Path]) -> list[float]:
@@ -129,9 +130,11 @@ def _mean(data: Path, name: str, method: Adaptive) -> float:
     return fmean(_run(group, method)[0] for group in groups_of(data, name))
 
 
-def _print_errors(header: Sequence[object], rows: dict, mean: bool = False) -> None:
-    if mean:
-        rows = {**rows, "Mean": np.mean(list(rows.values()), axis=0)}
+def _column_means(rows: dict) -> np.ndarray:
+    return np.mean(list(rows.values()), axis=0)
+
+
+def _print_errors(header: Sequence[object], rows: dict) -> None:
     print_table(header, [(name, *(f"{e:.4f}" for e in errors)) for name, errors in rows.items()])
 
 

@@ -21,6 +21,7 @@ PUBLISHED = (.861, .972, .936, .844, .905, .892, .878, .961,
              .835, .980, .905, .984, .893, .969, .966, .938)  # fmt: skip
 ALPHAS = (0, 0.1, 0.3, 1, 3, 10)
 GROUP_SIZES = (1, 2, 5, 10, 20, 30, 60)
+SOLVERS = {"Conjugate gradients": PAPER, "Printed diffusion": Diffusion(shared_colour=0)}
 
 
 def classes(data: Path, plots: Path) -> None:
@@ -42,7 +43,7 @@ def fashion(data: Path, plots: Path) -> None:
         (name, _mean_j(groups, method), _mean_j(groups, dataclasses.replace(method, alpha=0)))
         for name, method in (("Paper's setting", PAPER), ("Default", DEFAULT))
     ]
-    print_table(("", "J", "J at alpha=0"), rows)
+    print_table(("", "J", "J at `alpha=0`"), rows)
 
 
 def alpha(data: Path, plots: Path) -> None:
@@ -75,20 +76,22 @@ def weights(data: Path, plots: Path) -> None:
         (name, _mean_j(_held_out(data), method), _mean_j(small, method))
         for name, method in (("LLE", PAPER), ("Averaging", Averaging(shared_colour=0)))
     ]
-    print_table(("Weights", "J, fashion", f"J, {len(small)} smallest classes of teng-16"), rows)
+    print_table(("Weights", "J, fashion", f"J, {len(small)} smallest classes of `teng-16`"), rows)
 
 
 def solver(data: Path, plots: Path) -> None:
     """The printed label diffusion against conjugate gradients."""
     groups = _held_out(data)
-    errors = solver_errors(groups[0].photos, (1, 3))
+    errors = solver_errors(groups[0].photos, SOLVERS, (1, 3))
+    lines = {f"{name}, alpha {alpha}": each for (name, alpha), each in errors.items()}
     label = "RMS error of the labels"
-    plot(plots / "shape-transfer-solver.png", "step", range(1, SWEEPS + 1), label, errors, "log")
-    print_table(
-        ("", f"Error after {SWEEPS} steps"), [(k, f"{v[-1]:.2g}") for k, v in errors.items()]
-    )
-    methods = (("Conjugate gradients", PAPER), ("Printed diffusion", Diffusion(shared_colour=0)))
-    print_table(("", "J"), [(name, _mean_j(groups, method)) for name, method in methods])
+    plot(plots / "shape-transfer-solver.png", "step", range(1, SWEEPS + 1), label, lines, "log")
+    rows = [
+        (name, f"{errors[name, 1][-1]:.2g}", f"{errors[name, 3][-1]:.2g}", _mean_j(groups, method))
+        for name, method in SOLVERS.items()
+    ]
+    error = f"Error after {SWEEPS} steps, `alpha=1`"
+    print_table(("Solver", error, "At `alpha=3`", "J, `alpha=1`"), rows)
 
 
 def _held_out(data: Path) -> list[Group]:

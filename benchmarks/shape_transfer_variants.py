@@ -1,7 +1,7 @@
 """Variants of the shape-transfer method that exist only to be compared with it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count, repeat
 from pathlib import Path
 
@@ -58,7 +58,9 @@ class PrintedUpdate(LabelSystem):
         return rest
 
 
-def solver_errors(photos: Sequence[Path], alphas: Iterable[float]) -> dict[str, list[float]]:
+def solver_errors(
+    photos: Sequence[Path], solvers: Mapping[str, ShapeTransfer], alphas: Sequence[float]
+) -> dict[tuple[str, float], list[float]]:
     """Each solver's error after each step of the first round, at the centres of the patches."""
     method = ShapeTransfer()
     with local_workers() as workers:
@@ -71,12 +73,9 @@ def solver_errors(photos: Sequence[Path], alphas: Iterable[float]) -> dict[str, 
     errors = {}
     for alpha in alphas:
         exact = ShapeTransfer(alpha=alpha).label_system(weights).solve(labels, labels, 1e-8)
-        for name, kind in (
-            ("printed diffusion", Diffusion),
-            ("conjugate gradients", ShapeTransfer),
-        ):
-            system = kind(alpha=alpha).label_system(weights)
+        for name, solver in solvers.items():
+            system = replace(solver, alpha=alpha).label_system(weights)
             found = [system.solve(labels, labels, 0.0, steps + 1) for steps in range(SWEEPS)]
             squares = np.mean((np.array(found, float) - exact) ** 2, axis=(1, 2))
-            errors[f"{name}, alpha {alpha:g}"] = list(np.sqrt(squares))
+            errors[name, alpha] = list(np.sqrt(squares))
     return errors
