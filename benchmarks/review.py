@@ -80,8 +80,9 @@ def measure(out: Path, clicks: int) -> dict[str, list[float]]:
         while not session.board.fits:
             time.sleep(0.01)
         note("start, and be ready for a click", started)
-        shown = sorted(page.photos, key=lambda index: results[index].confidence)[:SCREENFUL]
-        for index in [each for each in shown if results[each].status == "found"][:clicks]:
+        found = [index for index in page.photos if results[index].status == "found"]
+        shown = sorted(found, key=lambda index: results[index].confidence)[:SCREENFUL]
+        for index in shown[:clicks]:
             inside = np.argwhere(results[index].mask)
             y, x = inside[len(inside) // 4]
             started = time.perf_counter()

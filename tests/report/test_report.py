@@ -7,10 +7,8 @@ from urllib.parse import unquote_to_bytes
 import numpy as np
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
 import coseg
-from coseg.cli import app
 from coseg.errors import CosegError
 from coseg.folder import OwnedFolder
 from coseg.report import PHOTOS_PER_PAGE, render_report
@@ -29,7 +27,7 @@ def result(path, **fields):
 
 
 def report(*images, **fields):
-    results = Results(images=images, location=LOCATION, method="m", parameters={}, **fields)
+    results = Results(images=images, location=LOCATION, method="m", **{"parameters": {}, **fields})
     return render_report(results).decode()
 
 
@@ -47,6 +45,11 @@ def test_failures_come_first_and_then_the_least_confident():
     assert (
         page.index("it is damaged") < page.index("previews/unsure") < page.index("agreement 0.12")
     )
+
+
+def test_settings_are_shown_in_words():
+    page = report(result("a"), parameters={"patches": None, "no_absent": False, "rounds": 0})
+    assert re.findall("<td>(.*)</td>", page) == ["default", "no", "0"]
 
 
 def test_every_text_of_the_user_is_shown_and_stays_text():
@@ -94,26 +97,25 @@ def run(tmp_path):
     return lambda: coseg.segment(tmp_path / "photos", out=tmp_path / "out", method=Colours())
 
 
-def evaluate(folder):
-    return CliRunner().invoke(
-        app, ["evaluate", str(folder / "out"), str(folder / "truth"), "--json"]
-    )
+@pytest.fixture
+def evaluate(command, tmp_path):
+    return lambda: command("evaluate", tmp_path / "out", tmp_path / "truth", "--json")
 
 
-def test_scores_stay_in_the_report_until_the_masks_are_rewritten(run, tmp_path):
+def test_scores_stay_in_the_report_until_the_masks_are_rewritten(run, evaluate, tmp_path):
     run()
-    assert evaluate(tmp_path).exit_code == 0
+    assert evaluate()[0] == 0
     assert "J 0.17" in (tmp_path / "out/report.html").read_text()
     run()
     assert "J 0.17" not in (tmp_path / "out/report.html").read_text()
 
 
-def test_a_folder_that_cannot_be_written_can_be_evaluated(run, tmp_path, monkeypatch):
+def test_a_folder_that_cannot_be_written_can_be_evaluated(run, evaluate, monkeypatch):
     def refuse(*_):
         raise CosegError("read-only")
 
     run()
     monkeypatch.setattr(OwnedFolder, "claim", refuse)  # Permissions do not stop root.
-    outcome = evaluate(tmp_path)
-    assert outcome.exit_code == 0
-    assert '"J": 0.16' in outcome.stdout
+    status, output, _ = evaluate()
+    assert status == 0
+    assert '"J": 0.16' in output

@@ -195,6 +195,17 @@ def test_a_name_that_holds_html_stays_text(photos, run, out, visit):
     report.close()
 
 
+@pytest.mark.parametrize("width", [390, 760, 1300])
+def test_the_name_and_the_controls_fit_the_window(run, visit, width):
+    run()
+    page = visit()
+    page.set_viewport_size({"width": width, "height": 700})
+    open_photo(page, 0)
+    assert page.locator("h2").bounding_box()["width"] > 150
+    for button in page.locator("[data-action]").all():
+        expect(button).to_be_in_viewport(ratio=1)
+
+
 def test_a_moved_photo_says_so(photos, run, visit):
     run()
     (photos / "a/1.png").unlink()

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import threading
 
@@ -220,6 +221,15 @@ def test_a_lost_photo_is_named_and_keeps_its_mask(session, photos, out, spoil, m
     session.save()
     assert message in settled(session)["status"]["error"]
     assert masks(Results.load(out)) == [BOTH] * 7
+
+
+def test_a_changed_photo_is_noticed_even_if_the_results_are_newer(run, review, photos, out):
+    run()
+    write_photo(photos / "a/3.png", 9)
+    later = (photos / "a/3.png").stat().st_mtime + 60  # As after a save of another group.
+    os.utime(out / "results.json", (later, later))
+    with pytest.raises(CosegError, match="has changed"):
+        review().point(3, *BLUE, is_object=False)
 
 
 def test_a_failed_photo_is_listed_and_does_not_stop_a_save(photos, run, review):

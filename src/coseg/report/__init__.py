@@ -39,6 +39,7 @@ def render_report(results: Results, evaluation: "Evaluation | None" = None) -> b
         groups=Counter(result.group for result in results),
         shown=sorted(shown, key=lambda result: result.confidence),
         failures={result.path: result.error for result in results if result.status == "failed"},
+        settings={name: _in_words(value) for name, value in results.parameters.items()},
         per_page=PHOTOS_PER_PAGE,
         doubtful=DOUBTFUL,
     )
@@ -55,3 +56,9 @@ def add_scores(results: Results, evaluation: "Evaluation") -> None:
 def title_of(results: Results) -> str:
     """What a page calls the photos."""
     return (results.location.photos and results.location.photos.name) or "Photos"
+
+
+def _in_words(setting: object) -> object:
+    if isinstance(setting, bool):
+        return "yes" if setting else "no"
+    return "default" if setting is None else setting

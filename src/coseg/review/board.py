@@ -3,9 +3,12 @@
 import dataclasses
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any
 
+from coseg.errors import CosegError
 from coseg.marks import Marks
 from coseg.methods.base import Segment
 from coseg.pipeline import steps
@@ -77,7 +80,9 @@ class Board:
             self.results = results
             for index, result in enumerate(results):
                 if result is not self.photos[index].result:
-                    item = dataclasses.replace(self.photos[index].item, digest=result.digest or "")
+                    item = dataclasses.replace(
+                        self.photos[index].item, digest=result.digest or "", size=result.size
+                    )
                     self._update(
                         index, result=result, item=item, draft=None, saved_at=self._revision + 1
                     )
@@ -121,6 +126,18 @@ class Board:
         with self._changed:
             self._status |= status
             self._advance()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show on the page what goes wrong in the background, where no request can fail for it."""
+        try:
+            yield
+        except CancelledError:
+            pass
+        except CosegError as error:
+            self.announce(error=str(error))
+        except Exception as error:
+            self.announce(error=f"coseg met an unexpected error: {error!r}. Corrections are kept.")
 
     def changes(self, since: int = -1, patience: float = 0) -> dict[str, Any]:
         """The status, and the photos changed after revision `since`; waits for news if none."""

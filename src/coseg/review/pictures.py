@@ -38,7 +38,7 @@ class Pictures:
         if photo.draft and not photo.looks_saved:
             return _finish(photo, photo.draft, self._small(*_key(photo))).preview
         file = photo.result.location.out / str(photo.result.preview_name)
-        with reading(file, "a preview"):
+        with reading(file, "a preview", "Repeat `coseg run`."):
             return file.read_bytes()
 
     def outline(self, photo: Photo) -> dict[str, Any]:

@@ -3,28 +3,14 @@
 import dataclasses
 import threading
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import compress
 
-from coseg.errors import CosegError
 from coseg.pipeline import steps
 from coseg.pipeline.model_file import load_model
 from coseg.review.board import Board
 from coseg.review.sources import Sources
 from coseg.workers import Workers
-
-
-@contextmanager
-def reported(board: Board) -> Iterator[None]:
-    """Show on the page what goes wrong in the background, where no request can fail for it."""
-    try:
-        yield
-    except CancelledError:
-        raise
-    except CosegError as error:
-        board.announce(error=str(error))
-    except Exception as error:
-        board.announce(error=f"coseg met an unexpected error: {error!r}. Corrections are kept.")
 
 
 class Refitter:
@@ -71,7 +57,7 @@ class Refitter:
 
     def _serve(self) -> None:
         while turn := self._next():
-            with suppress(CancelledError), reported(self._board):
+            with self._board.reporting():
                 self._refit(*turn)
 
     def _next(self) -> tuple[str, Workers] | None:
@@ -94,8 +80,8 @@ class Refitter:
             job.method.prepare()
             self._is_prepared = True
         members = board.members[group]
-        faults = workers.map(self._sources.fault, [board.photos[index].result for index in members])
-        usable = [index for index, fault in zip(members, faults, strict=True) if not fault]
+        results = [board.photos[index].result for index in members]
+        usable = list(compress(members, workers.map(self._sources.seems_usable, results)))
         items = {index: board.photos[index].item for index in usable}
         if job.model:
             fit = steps.Fit(load_model(job.model, job.method))

@@ -1,16 +1,68 @@
 """Saving is the same run again, for the groups that were corrected."""
 
 import dataclasses
-from collections.abc import Collection
+import threading
+from collections.abc import Callable, Collection
 
+from coseg.errors import CosegError
 from coseg.folder import OwnedFolder
 from coseg.pipeline.job import Job
 from coseg.pipeline.run import Progress, run_job
-from coseg.results import Results
+from coseg.results import INDEX, Results
+from coseg.review.board import Board
+from coseg.review.sources import Sources
 from coseg.workers import Workers
 
 
-def rerun(saved: Results, groups: Collection[str], workers: Workers, progress: Progress) -> Results:
+class Saver:
+    """Saves in a thread of its own, and tells the board how far that has come."""
+
+    def __init__(self, board: Board, sources: Sources, workers: Workers) -> None:
+        self._board, self._sources, self._workers = board, sources, workers
+        self._index = board.results.location.out / INDEX
+        self._index_time = self._index.stat().st_mtime_ns
+        self._running: tuple[threading.Thread, Workers] | None = None
+
+    def start(self, on_saved: Callable[[Results, set[str]], None]) -> None:
+        """Save the corrected groups, unless a save is under way, and pass on results and groups."""
+        groups = {group for group, unsaved in self._board.unsaved.items() if unsaved}
+        if not groups or (self._running and self._running[0].is_alive()):
+            return
+        workers = dataclasses.replace(self._workers)
+
+        def save() -> None:
+            with self._board.reporting():
+                on_saved(self._rewrite(groups, workers), groups)
+            self._board.announce(saving=None)
+
+        self._board.announce(saving=0, error=None)
+        self._running = threading.Thread(target=save, daemon=True), workers
+        self._running[0].start()
+
+    def close(self) -> None:
+        """Interrupt a save, which leaves its corrections unsaved."""
+        if self._running:
+            thread, workers = self._running
+            workers.stopped = True
+            thread.join()
+
+    def _rewrite(self, groups: set[str], workers: Workers) -> Results:
+        board, index = self._board, self._index
+        if not index.exists() or index.stat().st_mtime_ns != self._index_time:
+            raise CosegError(
+                f"Another command has rewritten {index.parent}. Start `coseg review` again; "
+                "corrections are kept."
+            )
+        # A run would take a missing photo for a failed one, and delete its mask.
+        self._sources.check(each for each in board.results if each.group in groups)
+        results = _rerun(board.results, groups, workers, lambda done: board.announce(saving=done))
+        self._index_time = index.stat().st_mtime_ns
+        return results
+
+
+def _rerun(
+    saved: Results, groups: Collection[str], workers: Workers, progress: Progress
+) -> Results:
     """Rewrite the masks of `groups` under the corrections on disk, then the index and report."""
     folder = OwnedFolder(saved.location.out)
     keep = [result for result in saved if result.group not in groups]

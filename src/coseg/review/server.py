@@ -46,4 +46,6 @@ def _listen(port: int) -> socket.socket:
         return socket.create_server((HOST, port))
     except OSError as error:
         cause = os.strerror(error.errno or 0)
-        raise CosegError(f"Cannot listen on port {port}: {cause}. Choose another.") from error
+        raise CosegError(
+            f"Cannot listen on port {port}: {cause}. Choose another, or leave out --port."
+        ) from error

@@ -4,8 +4,6 @@ import dataclasses
 import math
 import threading
 from collections.abc import Iterable
-from concurrent.futures import CancelledError
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,12 +13,12 @@ from coseg.corrections import load_corrections, save_correction
 from coseg.errors import CosegError
 from coseg.marks import Marks, Point
 from coseg.pipeline import steps
-from coseg.results import INDEX, Results
+from coseg.results import Results
 from coseg.review.board import Board
 from coseg.review.photo import Photo
 from coseg.review.pictures import Pictures
-from coseg.review.refit import Refitter, reported
-from coseg.review.saving import rerun
+from coseg.review.refit import Refitter
+from coseg.review.saving import Saver
 from coseg.review.sources import Sources
 from coseg.workers import Workers
 
@@ -47,23 +45,19 @@ class Session:
         self.pictures = Pictures()
         self._sources = Sources(results)
         self._sources.check_some(results)
-        self._index_time = (self.out / INDEX).stat().st_mtime_ns
-        self._workers = workers
+        self._saver = Saver(self.board, self._sources, workers)
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
         self._editing = threading.RLock()
-        self._saving: tuple[threading.Thread, Workers] | None = None
         self.board.announce(canUndo=False, canRedo=False, saving=None, error=None)
         self._refitter = Refitter(self.board, self._sources, workers)
-        self._anticipate(min(self.board.photos, key=lambda photo: photo.result.confidence))
+        first = min(self.board.photos, key=lambda p: (bool(p.result.error), p.result.confidence))
+        self._anticipate(first)
         self._spread(index for unsaved in self.board.unsaved.values() for index in unsaved)
 
     def close(self) -> None:
-        """Stop the work in the background. An interrupted save leaves its corrections unsaved."""
-        if self._saving:
-            thread, workers = self._saving
-            workers.stopped = True
-            thread.join()
+        """Stop the work in the background."""
+        self._saver.close()
         self._refitter.close()
 
     def usable(self, index: int) -> Photo:
@@ -141,34 +135,16 @@ class Session:
     def save(self) -> None:
         """Start to rewrite the corrected groups. The board tells how far that has come."""
         with self._editing:
-            groups = {group for group, unsaved in self.board.unsaved.items() if unsaved}
-            if groups and not (self._saving and self._saving[0].is_alive()):
-                self.board.announce(saving=0, error=None)
-                workers = dataclasses.replace(self._workers)
-                thread = threading.Thread(target=self._save, args=(groups, workers), daemon=True)
-                self._saving = thread, workers
-                thread.start()
+            self._saver.start(self._adopt)
 
-    def _save(self, groups: set[str], workers: Workers) -> None:
-        board, index = self.board, self.out / INDEX
-        with suppress(CancelledError), reported(board):
-            if not index.exists() or index.stat().st_mtime_ns != self._index_time:
-                raise CosegError(
-                    f"Another command has rewritten {self.out}. Start `coseg review` again; "
-                    "corrections are kept."
-                )
-            # A run would take a missing photo for a failed one, and delete its mask.
-            self._sources.check(each for each in board.results if each.group in groups)
-            results = rerun(
-                board.results, groups, workers, lambda done: board.announce(saving=done)
-            )
-            self._index_time = index.stat().st_mtime_ns
-            with self._editing, self._refitter.paused():
-                board.adopt(results)
-                self._spread(index for group in groups for index in board.unsaved[group])
-                for group in groups if board.teaches else ():
-                    self._refitter.request(group)
-        board.announce(saving=None)
+    def _adopt(self, results: Results, groups: set[str]) -> None:
+        """Carry on from a save of `groups`, during which more may have been corrected."""
+        board = self.board
+        with self._editing, self._refitter.paused():
+            board.adopt(results)
+            self._spread(index for group in groups for index in board.unsaved[group])
+            for group in groups if board.teaches else ():
+                self._refitter.request(group)
 
     def _edit(self, index: int, correction: Marks) -> Answer:
         before = self.board.photos[index].correction

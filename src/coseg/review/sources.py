@@ -1,6 +1,8 @@
 """Making sure that the photos are still those that were segmented."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.photos.decode import digest
@@ -8,7 +10,7 @@ from coseg.results import INDEX, Result, Results
 
 
 class Sources:
-    """The files behind some results. Only those touched since the run are read to check them."""
+    """The files behind some results. Each is read to check it once, and again if it is touched."""
 
     def __init__(self, results: Results) -> None:
         self._out = results.location.out
@@ -20,10 +22,8 @@ class Sources:
         if result.source is None or result.error:
             return result.error
         try:
-            status = result.source.stat()
-            touched = max(status.st_mtime_ns, status.st_ctime_ns)
-            is_known = touched < self._run_time or (result.path, touched) in self._verified
-            if is_known or digest(result.source) == result.digest:
+            touched = _last_touched(result.source)
+            if (result.path, touched) in self._verified or digest(result.source) == result.digest:
                 self._verified.add((result.path, touched))
                 return None
             cause = "has changed since the run"
@@ -33,6 +33,13 @@ class Sources:
             f"{result.source} {cause}. Put it back, or run `coseg run` on the photos as they are "
             f"now, into {self._out}. Corrections are kept."
         )
+
+    def seems_usable(self, result: Result) -> bool:
+        """As `fault`, for whole groups: a file that is older than the results is not read."""
+        with suppress(OSError):
+            if result.source and not result.error and _last_touched(result.source) < self._run_time:
+                return True
+        return not self.fault(result)
 
     def check(self, results: Iterable[Result]) -> None:
         """Raise `CosegError` for the first photo that has a mask and can no longer be used."""
@@ -44,3 +51,8 @@ class Sources:
         """Raise `CosegError` if no photo at all can be used, as when their folder has moved."""
         if all(map(self.fault, results)):
             self.check(results)
+
+
+def _last_touched(file: Path) -> int:
+    status = file.stat()
+    return max(status.st_mtime_ns, status.st_ctime_ns)

@@ -139,6 +139,7 @@ function onKey(event) {
 function describeStatus() {
   const count = (number, what) => `${number} ${number === 1 ? "photo" : "photos"} ${what}`;
   const changed = photos.filter((photo) => photo.changed && !photo.corrected).length;
+  if (status.isStopped) return "Stopped";
   if (status.saving !== null) return `Saving… ${Math.round(100 * status.saving)}%`;
   if (status.updating) return "Updating the group…";
   if (!status.unsaved) return photos.some((photo) => photo.corrected) ? "Saved" : "";
@@ -181,4 +182,8 @@ follow((news) => {
   else start();
   if (news.photos.some((photo) => photo.id === viewer.photo?.id)) refreshViewer();
   drawControls();
-}).catch((error) => complain(error.message));
+}).catch((error) => {
+  complain(error.message);
+  status = { saving: null, isStopped: true };
+  drawControls();
+});
