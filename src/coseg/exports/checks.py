@@ -5,10 +5,9 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
-from coseg.corrections import CORRECTIONS, load_corrections
+from coseg.corrections import CORRECTIONS
 from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.exports.target import Target, listed, source_of
-from coseg.marks import Marks
 from coseg.photos.decode import digest
 from coseg.photos.names import fold
 from coseg.results import Result, Results
@@ -19,12 +18,7 @@ def check_corrections_are_saved(results: Results) -> None:
     """Refuse masks that lack a correction, or still obey one that was dropped."""
     if not (results.location.out / CORRECTIONS).exists():
         return  # `Results.save` copies corrected masks without their corrections.
-    corrections = load_corrections(results.location.out)
-    if unsaved := [
-        each.path
-        for each in results
-        if each.digest and each.correction != corrections.get(each.digest, Marks()).fingerprint()
-    ]:
+    if unsaved := results.unsaved_corrections():
         raise CosegError(
             f"These photos have corrections that their masks do not follow yet: {listed(unsaved)}. "
             "Save in `coseg review`, or repeat `coseg run`."

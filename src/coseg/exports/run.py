@@ -5,11 +5,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from coseg.errors import CosegError, UnreadablePhotoError
+from coseg.errors import CosegError, must_read
 from coseg.exports import checks
 from coseg.exports.options import Exported
 from coseg.exports.target import Target, source_of
-from coseg.folder import OwnedFolder, write_atomically
+from coseg.files import write_atomically
+from coseg.folder import OwnedFolder
 from coseg.results import Result
 from coseg.workers import full_size_photos, local_workers
 
@@ -27,12 +28,9 @@ def run_export(
     write = folder.write if folder else functools.partial(_add, directory)
 
     def export_one(photo: Result) -> None:
-        try:
-            with full_size_photos.holding(photo.size):
-                for name, data in zip(target.names(photo), target.convert(photo), strict=True):
-                    write(name, data)
-        except UnreadablePhotoError as error:
-            raise CosegError(f"Cannot export {photo.path}: {error}") from error
+        with full_size_photos.holding(photo.size), must_read(f"The photo {photo.path}"):
+            for name, data in zip(target.names(photo), target.convert(photo), strict=True):
+                write(name, data)
 
     with local_workers() as workers:
         checks.check_files_are_unchanged(target, workers)
