@@ -1,33 +1,78 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import json
 import re
 import shlex
+import shutil
+import sys
+from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-RUNNABLE = ["reference.md", "tasks/choose-the-object.md", "tasks/many-photos.md"]
 
 
-@pytest.mark.parametrize("page", RUNNABLE)
-def test_examples_run(page, cups, command, tmp_path, monkeypatch):
+def examples(page):
+    """The language and the text of each fenced block."""
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.fixture
+def readers_folder(cups, tmp_path, monkeypatch):
+    """What the examples take for granted: ``photos`` a, b and c, their ``truth``, and ``more``."""
     monkeypatch.chdir(tmp_path)
     for folder, suffix in (("photos", "jpg"), ("truth", "png")):
         Path(folder).mkdir()
         for name, file in zip("abc", sorted((cups / folder).iterdir()), strict=False):
             with Image.open(file) as image:
                 image.save(f"{folder}/{name}.{suffix}")
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)
-    assert blocks
-    for language, code in blocks:
+    shutil.copytree("photos", "more")
+    # The reader of `coseg review` presses Ctrl-C at once.
+    review = sys.modules["coseg.cli.review"]
+    monkeypatch.setattr(review, "time", Mock(sleep=Mock(side_effect=KeyboardInterrupt)))
+    monkeypatch.setattr(review, "launch", Mock())
+
+
+@pytest.fixture
+def scheduler():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=1, processes=False, dashboard_address=None) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture
+def shell(command, request):
+    """Runs a line if it calls coseg. A benchmark takes minutes, so it need only exist."""
+
+    def run(line):
+        match shlex.split(line, comments=True):
+            case ["coseg", *arguments]:
+                if "--scheduler" in arguments:
+                    position = arguments.index("--scheduler") + 1
+                    arguments[position] = request.getfixturevalue("scheduler")
+                status, _, messages = command(*arguments)
+                assert status == 0, f"{line}\n{messages}"
+            case ["python", "-m", module, *_]:
+                assert find_spec(module), line
+
+    return run
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples_run(page, readers_folder, shell):
+    """A page's blocks run in order, in one folder."""
+    for language, code in examples(page):
         if language == "python":
             exec(code, {})
+        elif language == "json":
+            json.loads(code)
         else:
-            assert all(command(*shlex.split(line)[1:])[0] == 0 for line in code.splitlines())
+            for line in code.splitlines():
+                shell(line)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
