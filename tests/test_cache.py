@@ -1,6 +1,8 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from coseg.cache import FeatureCache, feature_cache
 
 
@@ -45,3 +47,10 @@ def test_the_command_shows_and_clears_only_the_features(command, tmp_path, monke
     (tmp_path / "features" / ".coseg-killed.tmp").touch()
     assert "0 entries" in command("cache", "--clear")[2]
     assert [file.name for file in (tmp_path / "features").iterdir()] == ["mine.txt"]
+
+
+@pytest.mark.parametrize("limit", ["4GB", "-1", "inf"])
+def test_a_faulty_limit_is_refused(command, monkeypatch, limit):
+    monkeypatch.setenv("COSEG_CACHE_GB", limit)
+    status, _, message = command("cache")
+    assert (status, "COSEG_CACHE_GB must be a number" in message) == (2, True)

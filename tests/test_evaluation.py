@@ -5,7 +5,10 @@ import pytest
 from PIL import Image
 
 import coseg
+from coseg.corrections import save_correction
+from coseg.marks import Marks
 from coseg.vision.scores import boundary_f, jaccard, pixel_accuracy
+from tests.colours import BLUE
 
 
 def grid(*rows):
@@ -64,3 +67,24 @@ def test_true_masks_that_do_not_match_are_refused(out, truth):
     Image.new("L", (120, 160)).save(truth / "a" / "0.png")
     with pytest.raises(coseg.CosegError, match="turned or cropped"):
         coseg.evaluate(out, truth)
+
+
+def test_no_photo_is_scored_twice_or_taken_for_a_true_mask(photos, out, truth):
+    expected = coseg.evaluate(out, truth).overall
+    with pytest.raises(coseg.CosegError, match="holds only the photos"):
+        coseg.evaluate(out, photos)
+    for file in truth.rglob("*.png"):
+        (photos / f"{file.relative_to(truth)}.png").write_bytes(file.read_bytes())
+    assert coseg.evaluate(out, photos).overall == expected
+    Image.new("L", (160, 120)).save(truth / "a" / "0.bmp")
+    with pytest.raises(coseg.CosegError, match=r"Both a/0\.bmp and a/0\.png"):
+        coseg.evaluate(out, truth)
+
+
+def test_corrections_that_the_masks_do_not_follow_are_named(command, photos, out, truth):
+    photo = coseg.Results.load(out)[0]
+    for made_then_undone in (Marks(exclude=(BLUE,)), Marks()):
+        save_correction(out, photo.digest, photo.path, made_then_undone)
+        assert "`coseg review`: 1, such as a/0.png" in command("evaluate", out, truth)[2]
+        coseg.segment(photos, out=out, method="colours", groups=True)
+        assert coseg.evaluate(out, truth).unsaved == ()

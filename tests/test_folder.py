@@ -1,5 +1,4 @@
 import contextlib
-import errno
 import itertools
 import json
 import os
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from coseg.errors import CosegError
-from coseg.folder import OwnedFolder, write_atomically
+from coseg.folder import OwnedFolder
 
 
 def fill(path, names, inputs=(), kind="results"):
@@ -73,6 +72,19 @@ def test_an_input_is_neither_replaced_nor_pruned(tmp_path, names):
         fill(tmp_path / "out", names, inputs=[tmp_path / "out" / ".." / "out" / "a.png"])
 
 
+def test_a_drive_that_numbers_no_files_allows_a_rerun(tmp_path, monkeypatch):
+    def stat(path, **options):
+        mode, _, *others = os.stat(path, **options)  # noqa: PTH116
+        return os.stat_result((mode, 0, *others))
+
+    monkeypatch.setattr(Path, "stat", stat)
+    (tmp_path / "photo.jpg").touch()
+    for _ in range(2):
+        fill(tmp_path / "out", ["a.png"], inputs=[tmp_path / "photo.jpg"])
+    with pytest.raises(CosegError, match="is an input"):
+        fill(tmp_path / "out", ["a.png"], inputs=[tmp_path / "out" / "a.png"])
+
+
 def test_only_claimed_names_are_written(tmp_path):
     with pytest.raises(ValueError, match="not claimed"):
         OwnedFolder(tmp_path).write("a.png", b"")
@@ -86,19 +98,6 @@ def test_an_unusable_marker_is_refused(tmp_path, change):
     (tmp_path / ".coseg").write_text(json.dumps(marker | change) if change else "{")
     with pytest.raises(CosegError, match="damaged"):
         OwnedFolder(tmp_path)
-
-
-def test_a_full_disk_gives_one_line_and_keeps_the_old_file(tmp_path, monkeypatch):
-    def overflow(path, data):
-        path.write_text("part")
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    write_atomically(tmp_path / "a", b"old")
-    monkeypatch.setattr(Path, "write_bytes", overflow)
-    with pytest.raises(CosegError, match=r"^Cannot write .*No space left.*folder\.$"):
-        write_atomically(tmp_path / "a", b"new")
-    assert listing(tmp_path) == {"a"}
-    assert (tmp_path / "a").read_bytes() == b"old"
 
 
 def test_a_run_killed_at_any_step_is_cleaned_up_by_the_next(tmp_path):

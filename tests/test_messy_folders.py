@@ -94,7 +94,7 @@ def test_odd_names_and_files_that_are_no_photos(coseg):
         assert all(agreement(Path(out, "masks", name)) > 0.99 for name in masks.values())
         status, messages = coseg("export", out, "--to", "cutout", "-o", "photos/cutouts")
         assert status == 0
-        assert "No object in blue.png" in messages
+        assert "no object was found: blue.png" in messages
 
 
 def test_a_bad_file_fails_alone(coseg):

@@ -1,7 +1,10 @@
 import itertools
 import time
+from concurrent.futures import CancelledError, Future
+from types import SimpleNamespace
 
 import cv2
+import pytest
 
 from coseg.workers import PixelBudget, Workers, local_workers, thread_pool
 
@@ -13,6 +16,12 @@ def test_the_map_keeps_order_and_submits_only_a_little_ahead():
         assert list(itertools.islice(squares, 5)) == [0, 1, 4, 9, 16]
     assert next(numbers) <= 5 + 3 * workers.count
     assert cv2.getNumThreads() == threads
+
+
+def test_a_task_on_a_lost_executor_is_not_waited_for():
+    never = SimpleNamespace(submit=lambda *_: Future())
+    with pytest.raises(CancelledError):
+        list(Workers(never, 1, is_lost=iter([False, True]).__next__).map(abs, [1]))
 
 
 def test_the_budget_is_kept_and_an_oversized_photo_goes_alone():

@@ -1,9 +1,13 @@
 """Masks of the object that a group of photos shares, with no prompt and no training."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reports its use to Microsoft, unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from coseg.errors import CosegError as CosegError

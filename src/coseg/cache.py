@@ -15,7 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from coseg.errors import CosegError
-from coseg.folder import TEMPORARY, write_atomically
+from coseg.files import TEMPORARY, explained, write_atomically
 
 DEFAULT_GIGABYTES = 4.0
 SUFFIX = ".features"
@@ -59,7 +59,8 @@ class FeatureCache:
         for file, stat in sorted(self.entries().items(), key=lambda entry: -entry[1].st_mtime_ns):
             size -= max(1, stat.st_size)
             if size < 0:
-                file.unlink(missing_ok=True)
+                with explained("delete", file):
+                    file.unlink(missing_ok=True)
 
     def _file(self, key: str) -> Path:
         return self.folder / (hashlib.sha256(key.encode()).hexdigest() + SUFFIX)
@@ -72,7 +73,9 @@ def feature_cache() -> FeatureCache:
     try:
         limit = int(float(gigabytes) * 1e9)
     except (ValueError, OverflowError):
-        raise CosegError(f"COSEG_CACHE_GB must be a number, not {gigabytes!r}.") from None
+        limit = -1
+    if limit < 0:
+        raise CosegError(f"COSEG_CACHE_GB must be a number from 0 up, not {gigabytes!r}.")
     return _shared_cache(Path(folder).expanduser() / "features", limit)
 
 

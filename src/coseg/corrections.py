@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from coseg.documents import encode_document, open_document
-from coseg.folder import write_atomically
+from coseg.files import write_atomically
 from coseg.marks import Marks
 
 FORMAT = 1
 CORRECTIONS = "corrections.json"
+REMEDY = "Mend the file, or delete it to drop every correction."
 
 
 def load_corrections(out: Path) -> dict[str, Marks]:
@@ -31,7 +32,7 @@ def save_correction(out: Path, digest: str, path: str, marks: Marks) -> None:
 def _read(out: Path) -> dict[str, tuple[str | None, Marks]]:
     if not (out / CORRECTIONS).exists():
         return {}
-    with open_document(out / CORRECTIONS, "a coseg corrections file", FORMAT) as fields:
+    with open_document(out / CORRECTIONS, "a coseg corrections file", FORMAT, REMEDY) as fields:
         return {
             entry["sha256"]: (entry.get("path"), Marks.from_json(entry))
             for entry in fields["corrections"]

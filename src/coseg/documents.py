@@ -8,21 +8,23 @@ from typing import Any
 
 from coseg.errors import CosegError
 
+_RERUN = "Repeat `coseg run` to write it again."
+
 
 def encode_document(fields: dict[str, Any], version: int) -> bytes:
     return json.dumps({"format": version, **fields}, indent=1).encode() + b"\n"
 
 
 @contextmanager
-def reading(path: Path, kind: str) -> Iterator[None]:
+def reading(path: Path, kind: str, remedy: str = _RERUN) -> Iterator[None]:
     """Turn whatever a missing or damaged file raises while it is read into one clear error."""
     try:
         yield
     except OSError as error:
-        raise CosegError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise CosegError(f"Cannot read {path}: {error.strerror or error}. {remedy}") from error
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise CosegError(f"{path} is not {kind}, or is damaged: {cause}.") from error
+        raise CosegError(f"{path} is not {kind}, or is damaged: {cause}. {remedy}") from error
 
 
 def check_format(fields: dict[str, Any], newest: int, path: Path) -> None:
@@ -34,9 +36,11 @@ def check_format(fields: dict[str, Any], newest: int, path: Path) -> None:
 
 
 @contextmanager
-def open_document(path: Path, kind: str, newest: int) -> Iterator[dict[str, Any]]:
+def open_document(
+    path: Path, kind: str, newest: int, remedy: str = _RERUN
+) -> Iterator[dict[str, Any]]:
     """The fields of a JSON file. Interpret them inside the block, where faults are reported."""
-    with reading(path, kind):
+    with reading(path, kind, remedy):
         fields = json.loads(path.read_bytes())
         check_format(fields, newest, path)
         yield fields

@@ -1,5 +1,8 @@
 """Errors that a user can mend. Their messages give the cause and the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CosegError(Exception):
     """The call cannot be carried out."""
@@ -7,3 +10,12 @@ class CosegError(Exception):
 
 class UnreadablePhotoError(CosegError):
     """One photo cannot be read. A run marks it as failed and carries on with the others."""
+
+
+@contextmanager
+def must_read(subject: str) -> Iterator[None]:
+    """For an image that the call cannot do without: being unreadable ends it, naming `subject`."""
+    try:
+        yield
+    except UnreadablePhotoError as error:
+        raise CosegError(f"{subject} cannot be read: {error}.") from error

@@ -5,16 +5,18 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
 
 from coseg.arrays import Mask
-from coseg.errors import CosegError, UnreadablePhotoError
+from coseg.errors import CosegError, must_read
+from coseg.files import file_identity
 from coseg.photos.decode import read_mask
 from coseg.photos.find import find_photos
+from coseg.photos.names import stem
 from coseg.results import Result, Results
 from coseg.vision.resize import resize_mask
 from coseg.vision.scores import boundary_f, jaccard, pixel_accuracy
@@ -51,6 +53,8 @@ class Evaluation:
         True masks that have no mask to compare with. Each is scored as an empty mask.
     unscored
         Photos that have no true mask.
+    unsaved
+        Photos with corrections that the masks do not follow yet, and so neither do the scores.
     """
 
     overall: Scores
@@ -58,6 +62,7 @@ class Evaluation:
     photos: Mapping[str, Scores]
     missing: tuple[str, ...]
     unscored: tuple[str, ...]
+    unsaved: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -66,6 +71,7 @@ class Evaluation:
             "photos": {name: scores.to_json() for name, scores in self.photos.items()},
             "missing": self.missing,
             "unscored": self.unscored,
+            "unsaved": self.unsaved,
         }
 
 
@@ -78,27 +84,15 @@ def evaluate(
     image extension. Each mask is scored at the size of its true mask.
     """
     results = results if isinstance(results, Results) else Results.load(results)
-    if not Path(truth).is_dir():
-        raise CosegError(f"{truth} is not a folder. Give the folder that holds the true masks.")
-    found = find_photos([Path(truth)])
-    names = [file.relative_to(found.root).as_posix() for file in found.photos]
-
-    by_stem = {_without_extension(result.path): result for result in results}
-    by_stem |= {result.path: result for result in results}
-    matches = [by_stem.get(_without_extension(name)) for name in names]
-    if not any(matches):
-        first = results[0].path
-        raise CosegError(
-            f"No file in {truth} is named like a photo. "
-            f"The true mask of {first} would be {_without_extension(first)}.png."
-        )
+    files = _true_masks(Path(truth), results)
+    matches = _match(files, results, Path(truth))
     with local_workers() as workers:
-        scores = list(workers.map(_score, matches, found.photos))
+        scores = list(workers.map(_score, matches.values(), files.values()))
 
     group_of_folder = {_folder(result.path): result.group for result in results}
     is_grouped = len(set(group_of_folder.values())) > 1
     groups, photos = defaultdict(list), {}
-    for name, match, score in zip(names, matches, scores, strict=True):
+    for (name, match), score in zip(matches.items(), scores, strict=True):
         fallback = _folder(name) if is_grouped else results[0].group
         groups[match.group if match else group_of_folder.get(_folder(name), fallback)].append(score)
         photos[match.path if match else name] = score
@@ -107,10 +101,9 @@ def evaluate(
         overall=Scores.mean(means.values()),
         groups=means,
         photos=photos,
-        missing=tuple(
-            name for name, match in zip(names, matches, strict=True) if not _has_mask(match)
-        ),
+        missing=tuple(name for name, match in matches.items() if not _has_mask(match)),
         unscored=tuple(result.path for result in results if result.path not in photos),
+        unsaved=tuple(results.unsaved_corrections()),
     )
 
 
@@ -118,8 +111,37 @@ def score_mask(mask: Mask, truth: Mask) -> Scores:
     return Scores(jaccard(mask, truth), pixel_accuracy(mask, truth), boundary_f(mask, truth))
 
 
-def _without_extension(path: str) -> str:
-    return PurePosixPath(path).with_suffix("").as_posix()
+def _true_masks(truth: Path, results: Results) -> dict[str, Path]:
+    """The images in `truth` by their relative paths, without the photos, if they lie there too."""
+    if not truth.is_dir():
+        raise CosegError(f"{truth} is not a folder. Give the folder that holds the true masks.")
+    found = find_photos([truth])
+    photos = {file_identity(result.source) for result in results if result.source} - {None}
+    files = [file for file in found.photos if file_identity(file) not in photos]
+    if not files:
+        raise CosegError(f"{truth} holds only the photos. Give the folder of the true masks.")
+    return {file.relative_to(found.root).as_posix(): file for file in files}
+
+
+def _match(names: Iterable[str], results: Results, truth: Path) -> dict[str, Result | None]:
+    """The result, if any, that each true mask belongs to."""
+    by_stem = {stem(result.path): result for result in results}
+    by_stem |= {result.path: result for result in results}
+    matches = {name: by_stem.get(stem(name)) for name in names}
+    taken: dict[str, str] = {}
+    for name, match in matches.items():
+        if match and taken.setdefault(match.path, name) != name:
+            raise CosegError(
+                f"Both {taken[match.path]} and {name} in {truth} are named like the true mask of "
+                f"{match.path}. Move one of them away."
+            )
+    if not taken:
+        first = results[0].path
+        raise CosegError(
+            f"No file in {truth} is named like a photo. "
+            f"The true mask of {first} would be {stem(first)}.png."
+        )
+    return matches
 
 
 def _folder(path: str) -> str:
@@ -131,10 +153,8 @@ def _has_mask(result: Result | None) -> bool:
 
 
 def _score(result: Result | None, file: Path) -> Scores:
-    try:
+    with must_read(f"The true mask {file}"):
         truth = read_mask(file)
-    except UnreadablePhotoError as error:
-        raise CosegError(f"The true mask {file} cannot be read: {error}") from error
     mask = np.zeros_like(truth)
     if result and _has_mask(result):
         (height, width), (true_height, true_width) = result.size, truth.shape

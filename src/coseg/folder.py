@@ -1,4 +1,4 @@
-"""Writing files without harming any: atomic writes, and folders that coseg owns.
+"""Folders that coseg owns, in which it harms no other file.
 
 A marker file lists what coseg wrote in a folder. A name enters the list before its file is written
 and leaves it after the file is deleted, so the list is right wherever a run is killed.
@@ -7,30 +7,16 @@ and leaves it after the file is deleted, so the list is right wherever a run is 
 import contextlib
 import json
 import os
-import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from coseg.errors import CosegError
+from coseg.files import MARKER, TEMPORARY, explained, file_identity
+from coseg.files import write_atomically as write_atomically
 from coseg.photos.names import fold
-
-MARKER = ".coseg"
-TEMPORARY = ".coseg-*.tmp"
 
 _FORMAT = 1
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # What a file manager leaves by looking.
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Write a file, and the folders above it. Readers see the old content or all of the new."""
-    temporary = path.parent / TEMPORARY.replace("*", secrets.token_hex(8))
-    with _explained("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            temporary.write_bytes(data)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
 
 
 class OwnedFolder:
@@ -54,7 +40,7 @@ class OwnedFolder:
     def __init__(self, path: Path, kind: str = "results") -> None:
         self.path = path
         self.kind = kind
-        with _explained("use", path):
+        with explained("use", path):
             nearest = next(p for p in (path, *path.absolute().parents) if os.path.lexists(p))
             if not nearest.is_dir():
                 raise CosegError(f"{nearest} is not a folder. Choose another output folder.")
@@ -72,7 +58,7 @@ class OwnedFolder:
             one of `inputs` could be replaced or pruned.
         """
         names = set(names)
-        with _explained("use", self.path):
+        with explained("use", self.path):
             for name in sorted(names - self._names - self._aliases(names, self._names)):
                 if not _stays_inside(name):
                     raise CosegError(f"{name} is not a name inside {self.path}. Rename the photo.")
@@ -81,9 +67,10 @@ class OwnedFolder:
                         f"{obstacle} is in the way, and coseg did not write it. "
                         "Move it, or choose another output folder."
                     )
-            at_risk = {_identity(self.path / name, follow=False) for name in self._names} - {None}
+            ours = (file_identity(self.path / name, follow=False) for name in self._names)
+            at_risk = set(filter(None, ours))
             for path in inputs if at_risk else ():
-                if at_risk & {_identity(path, follow=True), _identity(path, follow=False)}:
+                if at_risk & {file_identity(path), file_identity(path, follow=False)}:
                     raise CosegError(
                         f"{path} is an input, but would be replaced as earlier output. "
                         "Copy it elsewhere, or choose another output folder."
@@ -100,7 +87,7 @@ class OwnedFolder:
         """Delete coseg's files other than `keep`, what killed writes left, and emptied folders."""
         keep = self._names.intersection(keep)
         folders = {parent for name in {MARKER, *self._names} for parent in PurePath(name).parents}
-        with _explained("clean", self.path):
+        with explained("clean", self.path):
             for name in self._names - keep - self._aliases(self._names - keep, keep):
                 if os.path.isfile(self.path / name):  # noqa: PTH113 (false for impossible names)
                     (self.path / name).unlink()
@@ -153,31 +140,11 @@ class OwnedFolder:
             name
             for name in names - others
             if (other := spellings.get(fold(name)))
-            and (file := _identity(self.path / name, follow=False))
-            and file == _identity(self.path / other, follow=False)
+            and (file := file_identity(self.path / name, follow=False))
+            and file == file_identity(self.path / other, follow=False)
         }
 
 
 def _stays_inside(name: str) -> bool:
     path = PurePath(name)
     return bool(path.parts) and not path.anchor and ".." not in path.parts and name != MARKER
-
-
-def _identity(path: Path, *, follow: bool) -> tuple[int, int] | None:
-    """What all the paths to one file share, or None if there is no file."""
-    try:
-        status = path.stat(follow_symlinks=follow)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
-@contextlib.contextmanager
-def _explained(action: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CosegError(
-            f"Cannot {action} {path}: {error.strerror or error}. "
-            "Check the free space and permissions, or choose another output folder."
-        ) from error

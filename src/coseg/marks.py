@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from typing import Any, Self
 
-from coseg.arrays import Mask
+from coseg.arrays import Mask, Size
 from coseg.png import decode_mask, encode_mask
 
 Point = tuple[int, int]
@@ -29,6 +29,15 @@ class Marks:
 
     def mask(self) -> Mask | None:
         return decode_mask(self.example) if self.example else None
+
+    def fits(self, size: Size) -> bool:
+        """Whether these can be the marks of a photo of `size`."""
+        try:
+            mask = self.mask()
+        except ValueError:
+            return False
+        inside = (0 <= x < size[1] and 0 <= y < size[0] for x, y in self.include + self.exclude)
+        return all(inside) and (mask is None or mask.shape == size)
 
     def fingerprint(self) -> str | None:
         """A short name that only equal marks share; None if there are no marks."""

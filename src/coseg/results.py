@@ -11,8 +11,9 @@ import numpy as np
 
 from coseg import __version__
 from coseg.arrays import Mask, Size
+from coseg.corrections import load_corrections
 from coseg.documents import encode_document, open_document
-from coseg.errors import CosegError, UnreadablePhotoError
+from coseg.errors import CosegError, must_read
 from coseg.folder import OwnedFolder
 from coseg.marks import Marks
 from coseg.photos.decode import read_mask
@@ -75,10 +76,8 @@ class Result:
         if self.mask_name is None:
             return np.zeros((0, 0), bool)
         file = self.location.out / self.mask_name
-        try:
+        with must_read(f"The mask {file}"):
             return read_mask(file)
-        except UnreadablePhotoError as error:
-            raise CosegError(f"The mask {file} cannot be read: {error}") from error
 
     @property
     def source(self) -> Path | None:
@@ -135,6 +134,16 @@ class Results(Sequence[Result]):
             f"{counts['found']} found, {counts['absent']} absent, "
             f"{counts['failed']} failed, {len(self.skipped)} skipped"
         )
+
+    def unsaved_corrections(self) -> list[str]:
+        """The photos whose corrections were made, changed or undone after their masks were."""
+        corrections = load_corrections(self.location.out)
+        return [
+            each.path
+            for each in self
+            if each.digest
+            and each.correction != corrections.get(each.digest, Marks()).fingerprint()
+        ]
 
     def files(self) -> list[str]:
         """The masks and previews, relative to the output folder."""

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,15 +14,19 @@ from threadpoolctl import threadpool_limits
 
 Output = TypeVar("Output")
 
+WAKE_SECONDS = 0.2
+"""The longest single wait. On Windows, Ctrl-C ends no wait, and is only seen after it."""
+
 
 @dataclass
 class Workers:
-    """An executor, and how many tasks it can run at once."""
+    """An executor, how many tasks it can run at once, and whether it may never finish them."""
 
     executor: Executor
     count: int
     is_local: bool = False
     stopped: bool = False
+    is_lost: Callable[[], bool] = lambda: False
 
     def map(
         self, function: Callable[..., Output], /, *arguments: Iterable[Any]
@@ -35,12 +39,20 @@ class Workers:
                     raise CancelledError
                 pending.append(self.executor.submit(_task, function, *each))
                 if len(pending) > 3 * self.count:
-                    yield pending.popleft().result()
+                    yield self._result(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield self._result(pending.popleft())
         finally:
             for future in pending:
                 future.cancel()
+
+    def _result(self, future: Future[Output]) -> Output:
+        while not future.done():
+            if self.is_lost():
+                raise CancelledError
+            with suppress(TimeoutError):
+                future.exception(WAKE_SECONDS)
+        return future.result()
 
 
 class PixelBudget:

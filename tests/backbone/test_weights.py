@@ -3,6 +3,7 @@ import socket
 
 import huggingface_hub
 import pytest
+from huggingface_hub.errors import LocalEntryNotFoundError
 
 from coseg import Consensus, CosegError
 from coseg.backbone import devices
@@ -48,19 +49,48 @@ def test_the_users_folder_may_be_that_of_one_model(monkeypatch):
         DINOV2["base"].locate()
 
 
-def test_without_a_network_the_message_gives_the_way(monkeypatch, command, photos, out):
-    def refuse(*_, **__):
-        raise ConnectionError("no route")
-
+def test_offline_mode_is_named_before_anything_is_written(monkeypatch, command, photos, out):
     monkeypatch.delenv("COSEG_WEIGHTS", raising=False)
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(photos.parent / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     status, _, message = command("run", photos, "-o", out)
     assert (status, out.exists()) == (2, False)
-    assert all(words in message for words in ("no route", "coseg download", "COSEG_WEIGHTS"))
+    assert all(words in message for words in ("HF_HUB_OFFLINE", "coseg download", "COSEG_WEIGHTS"))
 
 
-def test_weights_that_are_cut_short_are_named(own_folder):
+def test_a_failed_download_gives_the_cause_that_the_hub_wraps(own_folder, monkeypatch):
+    def refuse(*_, **__):
+        raise LocalEntryNotFoundError("An error happened") from ConnectionError("no route")
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    with pytest.raises(CosegError, match=r"small: no route\. Check the connection"):
+        SMALL.download()
+
+
+def test_a_folder_that_cannot_be_written_is_not_blamed_on_the_network(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("COSEG_WEIGHTS", str(tmp_path / "file"))
+    with pytest.raises(CosegError, match="to a writable folder"):
+        SMALL.download()
+
+
+def test_download_fetches_the_backbone_that_is_set(monkeypatch, command):
+    folder = SMALL.locate()
+    monkeypatch.setattr(type(SMALL), "download", lambda _: folder)
+    assert "registers-base is ready" in command("download", "--set", "backbone=base")[2]
+
+
+def test_loading_for_a_gpu_prints_nothing(capfd):
+    pytest.importorskip("transformers", reason="needs the [torch] extra")
+    from coseg.backbone.torch_network import TorchNetwork
+
+    folder = SMALL.locate()
+    capfd.readouterr()
+    TorchNetwork(folder, "cpu")
+    assert capfd.readouterr() == ("", "")
+
+
+def test_weights_that_are_cut_short_are_named(own_folder, command):
     folder, cached = own_folder
     folder.mkdir()
     shutil.copy(cached / CONFIG, folder)
@@ -68,6 +98,7 @@ def test_weights_that_are_cut_short_are_named(own_folder):
         (folder / TENSORS).write_bytes(whole.read(100_000))
     with pytest.raises(CosegError, match="is damaged"):
         Consensus().prepare()
+    assert "is damaged" in command("download")[2]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -21,6 +22,7 @@ MISTAKES = {
     "photos --method adaptive --include a/0.png:1,1": "takes no hints",
     "photos --include a/0.png:160,5": "outside a/0.png, which is 160 wide",
     "photos --exclude a/0.png:-1,5": "outside a/0.png",
+    "photos --include a/0.png:0.5,0.25": "Give whole pixels: 80,30",
     "photos --include a/9.png:1,1": "not one of the photos",
     "photos --include a/0.png": "PHOTO:X,Y",
     "photos --include a/0.png:1,1 --exclude photos/a/0.png:1,1": "both included and excluded",
@@ -45,6 +47,17 @@ def test_a_mistake_is_explained_and_nothing_is_written(command, photos, monkeypa
     assert (status, output) == (2, "")
     assert MISTAKES[arguments] in message
     assert {each.name for each in photos.parent.iterdir()} == {"photos", "small.png"}
+
+
+def test_a_path_that_the_system_refuses_gives_one_line(command, photos):
+    status, _, message = command("run", photos, "-o", photos.parent / ("x" * 300))
+    assert (status, message.count("\n")) == (2, 1)
+
+
+def test_onnx_runtime_is_told_to_report_nothing():
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    check = "import coseg, os; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    subprocess.run([sys.executable, "-c", check], env=environment, check=True)
 
 
 def test_names_in_hints_may_hold_the_separators(command, photos, out, monkeypatch):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 from skimage.color import rgb2lab
 
 from coseg.errors import UnreadablePhotoError
@@ -243,3 +243,10 @@ def test_masks_as_arrays_turned_empty_and_full(tmp_path):
     assert not read_mask(WHITE * 0).any()
     assert not read_mask(np.full((4, 4, 4), (9, 9, 9, 0), np.uint8)).any()
     assert read_mask(WHITE | 255).all()
+
+
+def test_a_png_with_a_long_history_of_edits_is_read(tmp_path):
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", "<rdf:li/>" * 300_000, zip=True)
+    Image.new("RGB", (8, 6)).save(tmp_path / "a.png", pnginfo=text)
+    assert decode(tmp_path / "a.png").size == (6, 8)

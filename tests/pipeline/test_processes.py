@@ -85,14 +85,14 @@ def dask_cluster(tmp_path_factory):
     local += ("--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
     environment = os.environ | {"COSEG_CACHE": str(folder / "cache")}
     with ExitStack() as stack:
-        stack.enter_context(running("dask", "scheduler", "--port", 0, *local))
+        scheduler = stack.enter_context(running("dask", "scheduler", "--port", 0, *local))
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         worker = ("dask", "worker", "--nthreads", 1, "--no-nanny", *local)
         workers = [stack.enter_context(running(*worker, env=environment)) for _ in range(2)]
         address = json.loads(file.read_text())["address"]
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, workers
+        yield address, workers, scheduler
 
 
 def test_a_worker_that_cannot_see_the_photos_is_named(dask_cluster, tmp_path):
@@ -103,8 +103,17 @@ def test_a_worker_that_cannot_see_the_photos_is_named(dask_cluster, tmp_path):
         pass
 
 
+def test_a_worker_with_other_code_is_named(dask_cluster, monkeypatch):
+    monkeypatch.setattr(cluster, "EDITION", f"{coseg.__version__}+other")
+    with (
+        pytest.raises(coseg.CosegError, match=r"worker tcp.* has coseg .*\+other"),
+        cluster.cluster_workers(dask_cluster[0], None),
+    ):
+        pass
+
+
 def test_a_cluster_gives_the_local_masks_though_a_worker_dies(dask_cluster, many, out):
-    (address, workers), (photos, expected) = dask_cluster, many
+    (address, workers, _), (photos, expected) = dask_cluster, many
 
     def kill_midway(share):
         if share > 0.2:
@@ -115,6 +124,16 @@ def test_a_cluster_gives_the_local_masks_though_a_worker_dies(dask_cluster, many
     )
     assert workers[0].wait(10) != 0
     assert masks(out) == expected
+
+
+def test_a_scheduler_that_dies_is_an_error(dask_cluster, many, out, monkeypatch):
+    """This ends the cluster, so it is the last test to use it."""
+    address, _, scheduler = dask_cluster
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+    with pytest.raises(coseg.CosegError, match="has stopped or restarted"):
+        coseg.segment(
+            many[0], out=out, method=METHOD, scheduler=address, progress=lambda _: scheduler.kill()
+        )
 
 
 def test_an_unreachable_scheduler_is_an_error(command, photos, out, monkeypatch):

@@ -1,6 +1,9 @@
+import _thread
 import gc
 import json
 import shutil
+import signal
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -9,6 +12,8 @@ import pytest
 from PIL import Image
 
 import coseg
+from coseg.corrections import save_correction
+from coseg.marks import Marks
 from coseg.pipeline import archive, steps
 from tests.colours import BLUE, Colours, squares, write_photo
 
@@ -96,6 +101,70 @@ def test_an_unchanged_rerun_decodes_nothing_and_gives_the_same(photos, calls, mo
     again = segment(photos)
     assert list(again) == list(first)
     assert all(np.array_equal(a.mask, b.mask) for a, b in zip(first, again, strict=True))
+
+
+def test_other_code_of_the_same_version_reuses_nothing(photos, calls, monkeypatch):
+    segment(photos)
+    monkeypatch.setattr(steps, "EDITION", f"{coseg.__version__}+other")
+    segment(photos)
+    assert len(calls["described"]) == 2 * 7
+
+
+def test_ctrl_c_is_seen_where_it_ends_no_wait(photos, monkeypatch):
+    stopped, outlasted = threading.Event(), threading.Event()
+
+    def fit(*_):
+        stopped.wait(0.1)
+        _thread.interrupt_main()  # As on Windows, this only raises a flag.
+        if not stopped.wait(20):
+            outlasted.set()
+
+    monkeypatch.setattr(Colours, "fit", fit)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        segment(photos)
+    signal.signal(signal.SIGINT, handler)
+    stopped.set()
+    assert not outlasted.is_set()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": Colours}, "an instance such as"),
+        ({"executor": 4}, "executor must be"),
+        ({"progress": True}, "progress must be a function"),
+        ({"include": ("a/0.png", 1, 2)}, "like include="),
+        ({"include": {"a/0.png": (1, 2)}}, "like include="),
+        ({"exclude": [("a/0.png", (1, 2))]}, "like exclude="),
+        ({"example": "mask.png"}, "like example="),
+        ({"example": {"a/0.png": None}}, "like example="),
+    ],
+)
+def test_an_option_of_the_wrong_form_is_explained(photos, out, options, message):
+    with pytest.raises(coseg.CosegError, match=message):
+        segment(photos, out=out, **options)
+    assert not out.exists()
+
+
+def test_hints_may_be_arrays_of_numbers(photos):
+    assert segment(photos, exclude=np.array([(0, *BLUE)]))[0].hints == Marks(exclude=(BLUE,))
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        Marks(include=((160, 0),)),
+        Marks(exclude=((0, -1),)),
+        Marks.of_mask(np.ones((6, 8), bool)),
+        Marks(example=b"no PNG"),
+    ],
+)
+def test_a_correction_that_does_not_fit_its_photo_is_refused(photos, out, marks):
+    photo = segment(photos, out=out)[0]
+    save_correction(out, photo.digest, photo.path, marks)
+    with pytest.raises(coseg.CosegError, match=r"a/0\.png in .*corrections\.json does not fit"):
+        segment(photos, out=out)
 
 
 def test_any_executor_gives_the_same_results(photos):

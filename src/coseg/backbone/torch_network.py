@@ -1,10 +1,13 @@
 """DINOv2 on a GPU, through PyTorch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import torch
 from transformers import AutoModel
+from transformers.utils.logging import set_tqdm_hook
 
 from coseg.arrays import Floats
 from coseg.backbone.batching import Batcher
@@ -19,7 +22,8 @@ class TorchNetwork:
     def __init__(self, folder: Path, device: str) -> None:
         self._device = device
         self._precision = torch.float32 if device == "cpu" else torch.float16
-        self._model = AutoModel.from_pretrained(folder, dtype=self._precision).to(device).eval()
+        with _no_progress_bars():
+            self._model = AutoModel.from_pretrained(folder, dtype=self._precision).to(device).eval()
         self._batcher = Batcher(self._run, BATCH)
         # Hooks see a block's own output; `hidden_states` has the final norm applied to the last.
         self._states: list[torch.Tensor] = []
@@ -36,3 +40,12 @@ class TorchNetwork:
         with torch.inference_mode():
             self._model(pixel_values=pixels.permute(0, 3, 1, 2))
             return list(torch.stack(self._states, dim=1).cpu().numpy())
+
+
+@contextmanager
+def _no_progress_bars() -> Iterator[None]:
+    previous = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(previous)

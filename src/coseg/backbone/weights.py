@@ -24,7 +24,7 @@ class Checkpoint:
         if (folder := self._own_folder()) and not self._on_disk():
             raise CosegError(
                 f"COSEG_WEIGHTS is set, but {folder} lacks {CONFIG} or {TENSORS}. "
-                "Fill it with `coseg download`, giving the same --quality, or unset COSEG_WEIGHTS."
+                "Run `coseg download` with this run's --quality and --set, or unset COSEG_WEIGHTS."
             )
         return self.download()
 
@@ -40,12 +40,7 @@ class Checkpoint:
                     self.repository, name, revision=self.revision, local_dir=self._own_folder()
                 )
         except Exception as error:  # The hub's client raises those of its HTTP library too.
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise CosegError(
-                f"The weights of {self.repository} could not be downloaded from huggingface.co "
-                f"({cause}) Check the connection, or run `coseg download` on another machine with "
-                "COSEG_WEIGHTS set to a folder, copy that folder here, and set COSEG_WEIGHTS to it."
-            ) from error
+            raise CosegError(f"Cannot download {self.repository}: {_diagnosis(error)}") from error
         return Path(file).parent
 
     def _own_folder(self) -> Path | None:
@@ -65,6 +60,22 @@ class Checkpoint:
             folder = Path(cached).parent if isinstance(cached, str) else None
         is_whole = folder and (folder / CONFIG).is_file() and (folder / TENSORS).is_file()
         return folder if is_whole else None
+
+
+def _diagnosis(error: BaseException) -> str:
+    """The cause of a failed download, and the remedy."""
+    from huggingface_hub.errors import LocalEntryNotFoundError, OfflineModeIsEnabled
+
+    if isinstance(error, LocalEntryNotFoundError):  # It has one text for most causes.
+        error = error.__cause__ or error
+    elsewhere = "or fetch the weights elsewhere with `coseg download` and set COSEG_WEIGHTS."
+    if isinstance(error, OfflineModeIsEnabled):
+        return f"HF_HUB_OFFLINE is set. Unset it, {elsewhere}"
+    cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+    # The network's errors come wrapped, so one with a number is the disk's.
+    if isinstance(error, OSError) and error.errno:
+        return f"{cause}. Set COSEG_WEIGHTS to a writable folder, and run `coseg download`."
+    return f"{cause}. Check the connection, {elsewhere}"
 
 
 DINOV2 = {

@@ -60,8 +60,9 @@ def main() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         app(prog_name="coseg")
-    except CosegError as error:
-        say(f"Error: {error}", style="red")
+    except (CosegError, OSError) as error:
+        remedy = ". Check the path and its permissions." if isinstance(error, OSError) else ""
+        say(f"Error: {error}{remedy}", style="red")
         sys.exit(UNUSABLE)
     except SystemExit as leaving:
         if leaving.code == INTERRUPTED:

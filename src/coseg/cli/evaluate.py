@@ -39,6 +39,10 @@ def evaluate(
     for names, what in (
         (evaluation.missing, "True masks without a result, scored as empty"),
         (evaluation.unscored, "Photos without a true mask, not scored"),
+        (
+            evaluation.unsaved,
+            "Corrections that the masks and scores do not follow until you save in `coseg review`",
+        ),
     ):
         if names:
             say(f"{what}: {len(names)}, such as {names[0]}", style="yellow")

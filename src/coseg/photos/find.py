@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from coseg.errors import CosegError
-from coseg.folder import MARKER
+from coseg.files import MARKER
 
 _PHOTO = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|webp|avif|hei[cf]|hif|tiff?|bmp|gif|jp2|p[bgnp]m)")
 _RAW = re.compile(
@@ -75,7 +75,7 @@ def find_photos(paths: Sequence[Path], *, ignore: Path | None = None) -> Found:
 
 def _search(folder: Path, top: Path, visited: set[Path]) -> Iterator[tuple[Path, str | None]]:
     """Each file below `folder`, with the reason to skip it, if any."""
-    visited.add(_real(folder))
+    visited.add(here := _real(folder))
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -90,8 +90,9 @@ def _search(folder: Path, top: Path, visited: set[Path]) -> Iterator[tuple[Path,
             yield path, _reason_to_skip(path)
             continue
         real = _real(path)
+        is_link = real != here / entry.name  # Unlike `is_symlink`, true of Windows' junctions too.
         # A link into the search repeats photos, and one above it would pull in its neighbours.
-        loops = entry.is_symlink() and (real.is_relative_to(top) or top.is_relative_to(real))
+        loops = is_link and (real.is_relative_to(top) or top.is_relative_to(real))
         if not (loops or real in visited or os.path.lexists(path / MARKER)):
             yield from _search(path, top, visited)
 

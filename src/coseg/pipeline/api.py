@@ -3,15 +3,16 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from coseg.cache import feature_cache
 from coseg.errors import CosegError
 from coseg.folder import OwnedFolder
-from coseg.methods.base import AnyMethod
+from coseg.methods.base import AnyMethod, Method
 from coseg.methods.registry import method_type, with_options
 from coseg.options import Device, MethodName, Quality
 from coseg.pipeline.cluster import cluster_workers
@@ -82,6 +83,9 @@ def segment(
         If the call is unusable. The message gives the cause and the remedy.
     """
     chosen = method_type(method)() if isinstance(method, str) else method
+    _require("method", chosen, Method, "a name, or an instance such as coseg.Consensus()")
+    _require("executor", executor, Executor | None, "a concurrent.futures executor")
+    _require("progress", progress, Callable | None, "a function that takes the share done")
     chosen = with_options(chosen, quality=quality, device=device, no_absent=no_absent or None)
     inputs = gather(photos, groups=groups, out=_path(out))
     job = Job(
@@ -101,6 +105,11 @@ def segment(
         results = run_job(job, folder, workers, progress)
     results.complete(folder)
     return results
+
+
+def _require(option: str, value: object, kind: Any, expected: str) -> None:
+    if not isinstance(value, kind):
+        raise CosegError(f"{option} must be {expected}, not {value!r}.")
 
 
 def _path(given: PathLike | None) -> Path | None:

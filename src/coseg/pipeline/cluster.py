@@ -1,10 +1,11 @@
 """Workers on a Dask cluster."""
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
 
-from coseg import __version__
+from coseg.edition import EDITION
 from coseg.errors import CosegError
 from coseg.workers import Workers
 
@@ -31,10 +32,11 @@ def cluster_workers(address: str, photos: Path | None) -> Iterator[Workers]:
 
     # Defined here so that it travels by value, to workers that may lack coseg.
     def survey() -> tuple[str | None, bool]:
-        from importlib.metadata import distributions
-
-        installed = next(iter(distributions(name="coseg")), None)
-        return installed.version if installed else None, photos is None or photos.is_dir()
+        try:
+            from coseg.edition import EDITION as THEIRS
+        except ImportError:
+            return None, False
+        return THEIRS, photos is None or photos.is_dir()
 
     with client:
         try:
@@ -43,19 +45,35 @@ def cluster_workers(address: str, photos: Path | None) -> Iterator[Workers]:
             raise CosegError(
                 f"The scheduler at {address} has no workers. Start some: dask worker {address}"
             ) from error
-        for worker, (version, sees_photos) in client.run(survey).items():
-            if version != __version__:
-                found = f"coseg {version}" if version else "no coseg"
-                raise CosegError(f"The worker {worker} has {found}. Install coseg {__version__}.")
+        for worker, (edition, sees_photos) in client.run(survey).items():
+            if edition != EDITION:
+                found = f"coseg {edition}" if edition else "no coseg, or an older one"
+                raise CosegError(
+                    f"The worker {worker} has {found}. "
+                    f"Install this machine's coseg ({EDITION}) there, and start the worker again."
+                )
             if not sees_photos:
                 raise CosegError(
                     f"The worker {worker} cannot see {photos}. "
                     "Every worker needs the photos at the same path as this machine."
                 )
+        # Dask's executor never ends a task whose result was on its way when the scheduler went.
+        workers = Workers(
+            client.get_executor(pure=False),
+            sum(client.nthreads().values()),
+            is_lost=lambda: client.status != "running",
+        )
         try:
-            yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+            yield workers
         except KilledWorker as error:
             raise CosegError(
                 "One task has killed several workers, most likely for lack of memory. "
                 "Raise --memory-limit of `dask worker`, or lower its --nthreads."
+            ) from error
+        except Exception as error:
+            if not (workers.is_lost() or isinstance(error, CancelledError)):
+                raise
+            raise CosegError(
+                f"The scheduler at {address} has stopped or restarted. "
+                "Once it is back, repeat the run."
             ) from error

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image
 
-from coseg.arrays import Array
+from coseg.arrays import Array, Size
 from coseg.errors import CosegError
 from coseg.marks import Marks
 from coseg.photos.decode import Source
@@ -23,7 +23,10 @@ UNNAMED_GROUP = "object"
 
 @dataclass(frozen=True)
 class Item:
-    """One photo of a run. `hints` came with the run; `marks` adds any corrections to them."""
+    """One photo of a run. `hints` came with the run; `marks` adds any corrections to them.
+
+    `digest` and the upright `size` are known once the photo is identified.
+    """
 
     path: str
     group: str
@@ -31,6 +34,7 @@ class Item:
     hints: Marks = field(default_factory=Marks)
     marks: Marks = field(default_factory=Marks)
     digest: str = ""
+    size: Size = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,10 @@ class Inputs:
 
 def gather(photos: PhotoLike | Iterable[PhotoLike], *, groups: bool, out: Path | None) -> Inputs:
     """List the photos: those in folders and files, or else pictures in memory."""
-    is_single = isinstance(photos, str | os.PathLike | Image.Image) or (
-        isinstance(photos, np.ndarray) and photos.ndim < 4
+    is_single = (
+        not isinstance(photos, Iterable)
+        or isinstance(photos, str)
+        or (isinstance(photos, np.ndarray) and photos.ndim < 4)
     )
     given: list[PhotoLike] = [photos] if is_single else list(photos)  # type: ignore[list-item, arg-type]
     if not given:

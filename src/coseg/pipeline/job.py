@@ -27,7 +27,15 @@ class Job:
     def of(cls, results: Results) -> Self:
         """The job that gave `results`, for running it again."""
         items = [
-            Item(each.path, each.group, each.source, each.hints, each.hints, each.digest or "")
+            Item(
+                each.path,
+                each.group,
+                each.source,
+                hints=each.hints,
+                marks=each.hints,
+                digest=each.digest or "",
+                size=each.size,
+            )
             for each in results
             if each.source
         ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from coseg.documents import check_format, reading
 from coseg.errors import CosegError
-from coseg.folder import write_atomically
+from coseg.files import write_atomically
 from coseg.methods.base import AnyMethod
 from coseg.pipeline.archive import pack, rebuild, unpack
 
@@ -21,7 +21,7 @@ def save_model(path: Path, method: AnyMethod, model: Any) -> None:
 
 def load_model(path: Path, method: AnyMethod) -> Any:
     """The model in `path`, if `method` can apply it."""
-    with reading(path, f"a {KIND}"):
+    with reading(path, f"a {KIND}", "Give a file that --save-model wrote."):
         fields = unpack(path.read_bytes())
         check_format(fields, FORMAT, path)
         if fields["method"] != method.name:

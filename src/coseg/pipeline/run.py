@@ -6,12 +6,12 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import as_completed
+from concurrent.futures import FIRST_EXCEPTION, wait
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from coseg.corrections import load_corrections
+from coseg.corrections import CORRECTIONS, REMEDY, load_corrections
 from coseg.errors import CosegError
 from coseg.folder import OwnedFolder
 from coseg.marks import Marks
@@ -22,7 +22,7 @@ from coseg.pipeline.job import Job
 from coseg.pipeline.model_file import load_model, save_model
 from coseg.pipeline.steps import Attempt, Failure, Finished, Fit
 from coseg.results import INDEX, REPORT, Location, Result, Results
-from coseg.workers import Workers, thread_pool
+from coseg.workers import WAKE_SECONDS, Workers, thread_pool
 
 Progress = Callable[[float], None]
 
@@ -88,22 +88,31 @@ class _Run:
         groups = defaultdict(list)
         items = [item for item in self.job.inputs.items if item.path not in self.results]
         self._described.update(self.results)
-        digests = self.workers.map(Attempt(steps.identify), items)
-        for item, digest in zip(items, digests, strict=True):
-            if isinstance(digest, Failure):
-                if not self.workers.is_local and isinstance(Attempt(steps.identify)(item), str):
-                    raise CosegError(
-                        f"A worker cannot read {item.source}: {digest.message} Every worker needs "
-                        "the photos at the same path as this machine, and the same extras."
-                    )
-                self._record(item, digest)
-                continue
-            correction = self.corrections.get(digest, Marks())
-            if correction and item.hints.example:
-                self.notices.append(f"{item.path} follows its saved correction, not its example.")
-            marks = item.hints.then(correction)
-            groups[item.group].append(dataclasses.replace(item, digest=digest, marks=marks))
+        identify = Attempt(steps.identify)
+        for item, found in zip(items, self.workers.map(identify, items), strict=True):
+            if not isinstance(found, Failure):
+                size, digest = found
+                item = dataclasses.replace(item, size=size, digest=digest)
+                groups[item.group].append(self._corrected(item))
+            elif self.workers.is_local or isinstance(identify(item), Failure):
+                self._record(item, found)
+            else:
+                raise CosegError(
+                    f"A worker cannot read {item.source}: {found.message}. Every worker needs "
+                    "the photos at the same path as this machine, and the same extras."
+                )
         return groups
+
+    def _corrected(self, item: Item) -> Item:
+        correction = self.corrections.get(item.digest, Marks())
+        if not correction.fits(item.size):
+            raise CosegError(
+                f"The correction of {item.path} in {self.folder.path / CORRECTIONS} does not fit "
+                f"the photo, which is {item.size[1]}x{item.size[0]}. {REMEDY}"
+            )
+        if correction and item.hints.example:
+            self.notices.append(f"{item.path} follows its saved correction, not its example.")
+        return dataclasses.replace(item, marks=item.hints.then(correction))
 
     def segment(self, groups: Mapping[str, list[Item]]) -> None:
         """Run just enough groups side by side to fill the workers: each holds its sample."""
@@ -113,8 +122,11 @@ class _Run:
             side_by_side = math.ceil(self.workers.count / typical)
         with thread_pool(side_by_side + 1) as pool:
             try:
-                for done in as_completed([pool.submit(self._group, *g) for g in groups.items()]):
-                    done.result()
+                running = {pool.submit(self._group, *group) for group in groups.items()}
+                while running:
+                    done, running = wait(running, WAKE_SECONDS, FIRST_EXCEPTION)
+                    for group in done:
+                        group.result()
             finally:
                 self.workers.stopped = len(self.results) < len(self.names)
 

@@ -10,10 +10,10 @@ from typing import Any, Generic, TypeVar, cast
 import cv2
 import numpy as np
 
-from coseg import __version__
 from coseg.arrays import Mask, Size
 from coseg.cache import feature_cache
 from coseg.edges.outline import full_size_mask
+from coseg.edition import EDITION
 from coseg.errors import UnreadablePhotoError
 from coseg.methods.base import AnyMethod, Hint, ParallelMap, Segment
 from coseg.photos.decode import decode, digest, upright_size
@@ -67,10 +67,9 @@ class Finished:
     details: dict[str, float]
 
 
-def identify(item: Item) -> str:
-    """The digest of a photo's content. A header that is refused spares reading the rest."""
-    upright_size(item.source)
-    return digest(item.source)
+def identify(item: Item) -> tuple[Size, str]:
+    """A photo's size and the digest of its content. A refused header spares reading the rest."""
+    return upright_size(item.source), digest(item.source)
 
 
 def identity(item: Item) -> str:
@@ -82,7 +81,7 @@ def describe(method: AnyMethod, item: Item) -> Any:
     """A photo's features."""
 
     def compute() -> Any:
-        with full_size_photos.holding(upright_size(item.source)):
+        with full_size_photos.holding(item.size):
             picture = decode(item.source, method.pixels).picture
         return method.describe(picture)
 
@@ -91,7 +90,7 @@ def describe(method: AnyMethod, item: Item) -> Any:
 
 
 def _cached(key: str, kind: type[Output], compute: Callable[[], Output]) -> Output:
-    cache, key = feature_cache(), f"{__version__} {key}"
+    cache, key = feature_cache(), f"{EDITION} {key}"
     if data := cache.read(key):
         with contextlib.suppress(ValueError, KeyError, TypeError):
             return cast(Output, rebuild(kind, unpack(data)["value"]))
@@ -106,7 +105,7 @@ def hint_for(method: AnyMethod, item: Item) -> Hint | None:
         return None
     if (mask := item.marks.mask()) is not None:
         return Hint(resize_mask(mask, size_with_area(mask.shape, method.pixels)))
-    height, width = upright_size(item.source)
+    height, width = item.size
     include, exclude = (
         tuple(sorted(((x + 0.5) / width, (y + 0.5) / height) for x, y in points))
         for points in (item.marks.include, item.marks.exclude)
@@ -150,7 +149,7 @@ def answer(method: AnyMethod, model: Any, item: Item, segment: Segment | None) -
         segment = method.apply(model, describe(method, item), hint_for(method, item))
 
     def compute() -> Finished:
-        with full_size_photos.holding(upright_size(item.source)):
+        with full_size_photos.holding(item.size):
             return finish(item, segment)
 
     # For a large photo this is the slowest step, and a rerun mostly gives the same segment.
