@@ -28,6 +28,8 @@ def reading(path: Path, kind: str, remedy: str = _RERUN) -> Iterator[None]:
 
 
 def check_format(fields: dict[str, Any], newest: int, path: Path) -> None:
+    if not isinstance(fields["format"], int | float):
+        raise ValueError("its format is not a number")
     if fields["format"] > newest:
         raise CosegError(
             f"{path} has format {fields['format']}, and this coseg reads up to format {newest}. "

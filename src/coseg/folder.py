@@ -11,8 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from coseg.errors import CosegError
-from coseg.files import MARKER, TEMPORARY, explained, file_identity
-from coseg.files import write_atomically as write_atomically
+from coseg.files import MARKER, TEMPORARY, explained, file_identity, write_atomically
 from coseg.photos.names import fold
 
 _FORMAT = 1

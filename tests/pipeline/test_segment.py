@@ -219,6 +219,7 @@ def test_a_model_carries_what_was_learned(photos, tmp_path):
     ("change", "message"),
     [
         ({"format": 2}, "has format 2"),
+        ({"format": "1"}, "format is not a number"),
         ({"method": "adaptive"}, "model of the adaptive method, not of colours"),
         ({"features": "other"}, "was learned on other"),
         ({"model": {"what": 1}}, "is damaged"),

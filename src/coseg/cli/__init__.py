@@ -58,6 +58,8 @@ def main() -> None:
     """Run the command line, with one line and no traceback for a user's mistake."""
     # Pillow warns of damaged metadata in photos that decode well.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    # Python warns of higra's docstrings where the installer left them uncompiled, as uv does.
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*higra")
     try:
         app(prog_name="coseg")
     except (CosegError, OSError) as error:
