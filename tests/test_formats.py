@@ -1,4 +1,4 @@
-"""Files of format 1, spelled out. Every later release must open them, so these never change."""
+"""Files of each format, spelled out. Every later release must open them, so these never change."""
 
 import json
 
@@ -53,7 +53,7 @@ def test_results_of_a_later_format_are_refused(tmp_path):
         coseg.Results.load(tmp_path)
 
 
-def opened(folder, method, features, model):
+def opened(folder, method, features, model, number=1):
     """Write a model file by hand, with each array of `model` under a number, and load it."""
     arrays = {}
 
@@ -61,7 +61,7 @@ def opened(folder, method, features, model):
         arrays[name := str(len(arrays))] = array
         return {"$array": name}
 
-    index = {"kind": "coseg model", "format": 1, "method": method.name, "features": features}
+    index = {"kind": "coseg model", "format": number, "method": method.name, "features": features}
     text = json.dumps(index | {"model": model}, default=reference)
     np.savez(folder / "m.npz", index=np.frombuffer(text.encode(), "B"), **arrays)
     return load_model(folder / "m.npz", method)
@@ -77,6 +77,26 @@ def test_a_consensus_model(tmp_path):
     model = opened(tmp_path, method, "facebook/dinov2-with-registers-small@0d9846e5", fields)
 
     assert not method.apply(model, method.describe(np.zeros((9, 9, 3), np.uint8))).mask.any()
+
+
+def test_a_consensus_model_of_format_2(tmp_path):
+    method = coseg.Consensus(patches=64)
+    features = method.describe(np.zeros((9, 9, 3), np.uint8))
+    histograms = np.full((2, 5 * 7 * 7), 1 / 490, np.float32)
+    # The key of a black patch: its two tokens, and its colour on the lattice.
+    colour = np.zeros((5, 7, 7))
+    colour[0, 3, 3] = 0.6
+    key = np.hstack([features.meaning[4, 4], features.look[4, 4], colour.ravel()]) / 1.54
+    fields = {
+        "coefficients": np.append(np.zeros(768), 0.01).astype(np.float32),
+        "prototypes": features.meaning[4, 3:5].astype(np.float32),
+        "typical_agreement": 0.7,
+        "corrections": [{"keys": np.float16([key]), "weights": np.float32([9])}],
+        "livery": {"photos": [histograms] * 4, "wanted": [histograms[:1]], "typical": 0.9},
+    }
+    name = "facebook/dinov2-with-registers-small@0d9846e5"
+
+    assert method.apply(opened(tmp_path, method, name, fields, 2), features).mask.mean() > 0.5
 
 
 def squares_found(method, model, folder):

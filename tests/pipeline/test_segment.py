@@ -218,7 +218,7 @@ def test_a_model_carries_what_was_learned(photos, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "has format 2"),
+        ({"format": 3}, "has format 3"),
         ({"format": "1"}, "format is not a number"),
         ({"method": "adaptive"}, "model of the adaptive method, not of colours"),
         ({"features": "other"}, "was learned on other"),

@@ -53,10 +53,11 @@ def load_sam(checkpoint: Checkpoint, device: str) -> "Sam":
 
 def open_weights(folder: Path) -> Callable[[str], Floats]:
     """A function that reads a tensor by its name. A file that is cut short is refused."""
+    file = (folder / TENSORS).resolve()  # In the hub's cache it is a link, which would come back.
     try:
-        read: Callable[[str], Floats] = safe_open(folder / TENSORS, "numpy").get_tensor
+        read: Callable[[str], Floats] = safe_open(file, "numpy").get_tensor
     except (SafetensorError, OSError) as error:
         raise CosegError(
-            f"{folder / TENSORS} is damaged ({error}). Delete it, then run `coseg download`."
+            f"{file} is damaged ({error}). Delete it, then run `coseg download`."
         ) from error
     return read

@@ -33,6 +33,9 @@ class Hint:
     include: tuple[tuple[float, float], ...] = ()
     exclude: tuple[tuple[float, float], ...] = ()
 
+    def __bool__(self) -> bool:
+        return bool(self.mask is not None or self.include or self.exclude)
+
 
 @dataclass(frozen=True)
 class Segment:

@@ -22,7 +22,13 @@ def method_type(name: str) -> type[AnyMethod]:
     """The class of the method called `name`. Only that method's code is imported."""
     if name not in METHODS:
         raise CosegError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
-    found: type[AnyMethod] = pkgutil.resolve_name(METHODS[name])
+    try:
+        found: type[AnyMethod] = pkgutil.resolve_name(METHODS[name])
+    except ModuleNotFoundError as error:
+        raise CosegError(
+            f"The {name} method needs {error.name}, which is not installed and may have no build "
+            "for this machine. Install it, or choose another method."
+        ) from error
     return found
 
 

@@ -10,7 +10,8 @@ from coseg.files import write_atomically
 from coseg.methods.base import AnyMethod
 from coseg.pipeline.archive import pack, rebuild, unpack
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks the fields of a consensus model that have defaults."""
 KIND = "coseg model"
 
 

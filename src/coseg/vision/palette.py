@@ -10,6 +10,8 @@ from coseg.vision.kernel import kernel
 from coseg.vision.words import learn_words, nearest_words
 
 LEVELS = 64
+LATTICE = np.mgrid[20:256:54, 32:256:32, 32:256:32].reshape(3, -1).T.astype(np.float32)
+"""Colours of CIELAB. Saved models hold histograms on them."""
 
 
 def learn_palette(image: Array, count: int) -> Floats:
@@ -26,6 +28,14 @@ def palette_indices(image: Array, palette: Floats) -> Integers:
     table = np.zeros(LEVELS**3, np.uint8)
     table[present] = nearest_words(colours, palette)
     return table.take(bins)
+
+
+def lattice_nearness(palette: Floats, spread: float, lightness_weight: float = 1.0) -> Floats:
+    """How near each colour is to each of `LATTICE`, on which all pictures' palettes compare."""
+    weights = np.array([lightness_weight, 1, 1], np.float32)
+    distances = np.square(palette[:, None] - LATTICE) @ weights
+    nearness: Floats = np.exp(-np.minimum(distances / (2 * spread**2), 30))
+    return nearness
 
 
 def _distinct_colours(image: Array) -> tuple[Integers, Integers, Integers]:

@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import distance_transform_edt
 from skimage import data
 
 import coseg
@@ -118,6 +119,13 @@ def test_a_hint_on_one_photo_chooses_the_object_in_all(pairs, wanted, kind):
     assert kind == "points" or overlaps[0] == 1
 
 
+def test_a_saved_model_keeps_what_an_example_taught(pairs, tmp_path):
+    pictures, masks = pairs
+    options = {"example": {0: masks[0, 1]}, "save_model": tmp_path / "face.npz"}
+    taught = coseg.segment(pictures, **options, **QUICK)
+    assert same_masks(coseg.segment(pictures[1:], model=tmp_path / "face.npz", **QUICK), taught[1:])
+
+
 def test_an_example_can_choose_what_only_a_few_photos_show(pairs):
     pictures, masks = [np.array(each) for each in pairs[0]], pairs[1]
     for picture, (_, face) in zip(pictures[2:], masks[2:], strict=True):
@@ -150,6 +158,7 @@ def test_the_best_quality_draws_closer_outlines(learned, cups):
     [
         ("icoseg/ferrari", 0.9),
         ("icoseg/taj-mahal-1", 0.82),
+        ("icoseg/helicopter", 0.86),
         ("davis/breakdance", 0.7),
         ("distractors/sheep", 0.8),
     ],
@@ -158,6 +167,15 @@ def test_accuracy_on_real_groups(shared, name, floor):
     [group] = groups_of(shared / "data", name)
     results = coseg.segment(group.photos)
     assert np.mean([jaccard(each.mask, group.truth(each.source)) for each in results]) >= floor
+
+
+def test_a_point_on_a_halo_does_not_cost_the_other_photos_their_legs(shared):
+    [group] = groups_of(shared / "data", "davis/cows")
+    before, truth = coseg.segment(group.photos), group.truth(group.photos[0])
+    halo = distance_transform_edt(before[0].mask & ~truth)
+    y, x = np.unravel_index(halo.argmax(), halo.shape)
+    after = coseg.segment(group.photos, exclude=[(group.photos[0], x, y)])
+    assert min(jaccard(a.mask, b.mask) for a, b in zip(before, after, strict=True)) > 0.9
 
 
 def test_intruders_are_absent(shared):

@@ -42,7 +42,8 @@ def test_a_photo_cannot_confirm_its_own_mistake():
     views = views_of(classes, np.random.default_rng(0))
     labels = [Labels((each > 0).astype(np.float32)) for each in classes]
 
-    joint, left_out = Regression(views, labels, 1e-4, map).solve(labels)
+    regression = Regression(views, labels, 1e-4, map)
+    joint, left_out = regression.solve(labels), regression.solve_without_each(labels)
 
     mistake, shared = views[0].inputs[40:], views[0].inputs[20:40]
     assert (mistake @ joint).mean() > 0.9
@@ -55,7 +56,7 @@ def test_a_photo_that_disagrees_hardly_counts():
     classes[0, 30:] = 2
     views = views_of(classes, np.random.default_rng(0))
     labels = [Labels((each > 0).astype(np.float32)) for each in classes]
-    joint, _ = Regression(views, labels, 1e-3, map).solve(labels)
+    joint = Regression(views, labels, 1e-3, map).solve(labels)
     assert joint[1] > 0.9
     assert abs(joint[2]) < 0.2
 

@@ -1,13 +1,16 @@
 """From scores on patches to a mask on pixels."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
-from coseg.arrays import Floats, Mask
+from coseg.arrays import Array, Floats, Mask
 from coseg.methods.base import Hint
 from coseg.methods.consensus.features import Features
 from coseg.vision.barrier import barrier_distance
 from coseg.vision.graphcut import contrast_links, cut
+from coseg.vision.guided import guided_detail
 from coseg.vision.palette import blur_cells, count_colours, look_up
 from coseg.vision.resize import resize
 
@@ -15,6 +18,7 @@ SCORE_WEIGHT = 14.0
 SURE_SCORE = 0.75
 """Higher scores count no more, so that colour can still open a hole or trim a halo."""
 HOPELESS_SCORE = 0.15
+DETAIL_WEIGHT, MOST_DETAIL, DETAIL_PATCHES, DETAIL_NOISE = 0.5, 0.25, 0.7, 10.0
 COLOUR_SPREAD = 8.0
 NEARBY_PATCHES = 2.0
 NEARBY_WEIGHT = 2.0
@@ -39,12 +43,12 @@ class Canvas:
     def __init__(self, features: Features, step: int = 1) -> None:
         self._colours = np.ascontiguousarray(features.colours[::step, ::step])
         self.size = self._colours.shape
-        self._walled_weight = WALLED_WEIGHT if step == 1 else 0.0
+        self._is_last = step == 1
         self._table = (*features.grid, len(features.palette))
         self._patch_side = float(np.sqrt(self._colours.size / features.salience.size))
-        image = resize(features.image, self.size)
-        self._channels = cv2.split(image)
-        self._links = contrast_links(image, floor=LINK_FLOOR)
+        self._image = resize(features.image, self.size)
+        self._channels = cv2.split(self._image)
+        self._links = contrast_links(self._image, floor=LINK_FLOOR)
         distances = np.square(features.palette[:, None] - features.palette).sum(axis=2)
         self._likeness = np.exp(-np.minimum(distances / (2 * COLOUR_SPREAD**2), 30))
         self.histograms = self._count(np.ones(self.size, bool))
@@ -53,16 +57,33 @@ class Canvas:
         """The mask that best agrees with `scores` (1 on the object, 0 off it), colour and edges."""
         grid = np.asarray(scores, np.float32).reshape(self._table[:2])
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
+        edges = self._edge_evidence(score < HOPELESS_SCORE)
+        if self._is_last:
+            detail = guided_detail(grid.clip(0, 0.9), self._image, DETAIL_PATCHES, DETAIL_NOISE)
+            score += DETAIL_WEIGHT * detail.clip(-MOST_DETAIL, MOST_DETAIL)
         preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5) + evidence
-        hopeless = score < HOPELESS_SCORE
-        preference += self._colour_evidence(score > 0.5) + self._edge_evidence(hopeless)
+        preference += self._colour_evidence(score > 0.5) + edges
 
         smoothness = SMOOTHNESS * self._patch_side
-        preference[hopeless | (preference < -10)] = -np.inf
+        preference[(score < HOPELESS_SCORE) | (preference < -10)] = -np.inf
         preference[preference > 10] = np.inf
-        if hint:
-            self._fix_points(preference, hint)
+        if hint is not None:
+            preference[self.discs(hint.include)] = np.inf
+            preference[self.discs(hint.exclude)] = -np.inf
         return cut(preference, self._links, smoothness)
+
+    def barrier(self, seeds: Mask) -> Array:
+        """The strongest edge, in any channel, on the easiest way from each pixel to `seeds`."""
+        barrier: Array = np.max([barrier_distance(each, seeds) for each in self._channels], axis=0)
+        return barrier
+
+    def discs(self, points: Iterable[tuple[float, float]]) -> Mask:
+        """The pixels that the points of a hint decide."""
+        (height, width), discs = self.size, np.zeros(self.size, np.uint8)
+        radius = round(POINT_RADIUS * self._patch_side)
+        for x, y in points:
+            cv2.circle(discs, (int(x * width), int(y * height)), radius, (1,), cv2.FILLED)
+        return discs.view(bool)
 
     def _count(self, counted: Mask) -> Floats:
         counts: Floats = count_colours(self._colours, counted, self._table) @ self._likeness
@@ -93,15 +114,7 @@ class Canvas:
         The last cut also favours what strong edges wall off from it, which saves thin parts. The
         coarse cuts do not: as labels, that would grow the object in every round.
         """
-        barrier = np.max([barrier_distance(each, background) for each in self._channels], axis=0)
         halo, open_ = np.exp(-np.square(np.arange(257) / [[FAINT_EDGE], [STRONG_EDGE]]))
-        table = self._walled_weight * (1 - open_) - HALO_WEIGHT * halo
-        evidence: Floats = table.astype(np.float32).take(barrier)
+        table = self._is_last * WALLED_WEIGHT * (1 - open_) - HALO_WEIGHT * halo
+        evidence: Floats = table.astype(np.float32).take(self.barrier(background))
         return evidence
-
-    def _fix_points(self, preference: Floats, hint: Hint) -> None:
-        height, width = self.size
-        radius = round(POINT_RADIUS * self._patch_side)
-        for points, value in ((hint.include, np.inf), (hint.exclude, -np.inf)):
-            for x, y in points:
-                cv2.circle(preference, (int(x * width), int(y * height)), radius, (value,), -1)

@@ -6,14 +6,19 @@ import numpy as np
 
 from coseg.arrays import Floats
 from coseg.methods.base import ParallelMap
-from coseg.methods.consensus.hints import carry_over, from_example, from_points, overrules
+from coseg.methods.consensus.correction import Correction
+from coseg.methods.consensus.hints import Known, from_example, from_points, overrules
+from coseg.methods.consensus.presence import soft_overlap
 from coseg.methods.consensus.regression import Labels, Regression, prototypes
 from coseg.methods.consensus.view import View
 from coseg.vision.resize import coverage
 
-SAME_OBJECT = 0.4
 REWEIGHTED_ROUNDS = 2
 """Later rounds keep the weights, and with them the covariance, which is most of a round's cost."""
+HINTED_ROUNDS = 2
+NEARLY_RIGHT = 0.8
+POINT_SHARE = 0.5
+SAME_OBJECT = 0.4
 
 
 class Group:
@@ -23,52 +28,80 @@ class Group:
         self, views: Sequence[View], labels: Sequence[Labels], ridge: float, parallel: ParallelMap
     ) -> None:
         self.views, self._ridge, self._parallel = views, ridge, parallel
-        self.known = {i: known for i, view in enumerate(views) if (known := from_example(view))}
         self.labels = list(labels)
+        self.known: dict[int, Known] = {}
         self._chosen: Floats | None = None  # The object that hints put in place of the group's.
-        if self.known:
-            self._spread_hints()
 
     def alternate(self, rounds: int) -> Floats:
         """Learn the score from the labels `rounds` times, with new labels cut in between."""
         for index in range(rounds):
             if index < REWEIGHTED_ROUNDS:
                 regression = Regression(self.views, self.labels, self._ridge, self._parallel)
-            joint, left_out = regression.solve(self.labels)
             if index < rounds - 1:
-                self._relabel(left_out)
-        return joint
+                self._relabel(regression.solve_without_each(self.labels))
+        return regression.solve(self.labels)
 
-    def obey_points(self, coefficients: Floats) -> bool:
-        """Take each point as a correction of what `coefficients` give. False if there are none."""
-        pointed = {
-            index: known
-            for index, view in enumerate(self.views)
-            if view.hint and (known := from_points(view, view.scores(coefficients)))
-        }
-        if pointed:
-            self._relabel([coefficients] * len(self.views))
-            self.known |= pointed
+    def obey_hints(self, coefficients: Floats) -> tuple[Floats, Correction]:
+        """Take the hints as corrections of what `coefficients` give.
+
+        The score is learned again only if it is far off, since each round lets the object drift.
+        What is then left of its errors on the hinted photos is added to every photo's score.
+        """
+        self._relabel([coefficients] * len(self.views))
+        for index, view in enumerate(self.views):
+            if known := from_example(view) or from_points(view, view.scores(coefficients)):
+                self.known[index] = known
+        if not all(map(self._is_nearly_right, self.known)):
             self._spread_hints()
-        return bool(pointed)
+            coefficients = self.alternate(HINTED_ROUNDS)
+        errors = [(self.views[i].keys, self._errors(i, coefficients)) for i in self.known]
+        return coefficients, Correction.of(errors)
+
+    def _is_nearly_right(self, index: int) -> bool:
+        known = self.known[index]
+        if self.views[index].hint.mask is None:
+            return known.is_touch_up
+        return soft_overlap(self.labels[index].shares, known.shares) >= NEARLY_RIGHT
+
+    def _errors(self, index: int, coefficients: Floats) -> Floats:
+        view, known = self.views[index], self.known[index]
+        scores = view.scores(coefficients)
+        if view.hint.mask is not None:
+            return known.shares - np.clip(scores, 0, 1)
+        # A point decides whole patches, and the cut says how much of each really changes.
+        return POINT_SHARE * (_cut(view, known.scores(scores)) - _cut(view, scores))
 
     def _spread_hints(self) -> None:
         """Hints mend the other photos' labels; or replace them, if they mean another object."""
         if not overrules(self.views, self.labels, self.known):
-            self.labels = carry_over(self.views, self.labels, self.known, self._parallel)
+            self._carry_over()
             return
         views = [self.views[index] for index in self.known]
         labels = [known.labels(self.labels[index]) for index, known in self.known.items()]
-        taught, _ = Regression(views, labels, self._ridge, self._parallel).solve(labels)
+        taught = Regression(views, labels, self._ridge, self._parallel).solve(labels)
         self._chosen = prototypes(views, labels)
         self._relabel([taught] * len(self.views))
+
+    def _carry_over(self) -> None:
+        errors = []
+        for index, known in self.known.items():
+            shares, places = self.labels[index].shares, known.places
+            places = np.arange(len(shares)) if known.is_touch_up else places
+            errors.append((self.views[index].keys[places], (known.scores(shares) - shares)[places]))
+        correction = Correction.of(errors)
+
+        def correct(index: int) -> Labels:
+            shares = self.labels[index].shares + correction.at(self.views[index])
+            labels, known = Labels(shares.clip(0, 1)), self.known.get(index)
+            return known.labels(labels) if known else labels
+
+        self.labels = list(self._parallel(correct, range(len(self.views))))
 
     def _relabel(self, coefficients: Sequence[Floats] | Floats) -> None:
         def relabel(index: int) -> Labels:
             view, known = self.views[index], self.known.get(index)
             scores = view.scores(coefficients[index])
-            mask = view.coarse.cut(known.scores(scores) if known else scores)
-            labels = Labels(coverage(mask, view.grid).ravel())
+            labels = Labels(_cut(view, known.scores(scores) if known else scores))
             if known:
                 return known.labels(labels)
             # Photos that lack the chosen object must not agree on another among themselves.
@@ -80,3 +113,7 @@ class Group:
             return labels
 
         self.labels = list(self._parallel(relabel, range(len(self.views))))
+
+
+def _cut(view: View, scores: Floats) -> Floats:
+    return coverage(view.coarse.cut(scores), view.grid).ravel()

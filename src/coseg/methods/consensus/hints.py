@@ -1,4 +1,4 @@
-"""What a hint says of its own photo's patches, and how that carries over to the other photos."""
+"""What a hint says of its own photo's patches."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from coseg.arrays import Floats, Integers, Mask
-from coseg.methods.base import ParallelMap
 from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.regression import Labels, prototypes
 from coseg.methods.consensus.seeds import two_means_threshold
@@ -21,18 +20,22 @@ DEEP = 0.2
 EDGE_LIKENESS = {0: 0.75, 1: 0.85}
 """For a touch-up that excludes, and one that includes."""
 POINT_REACH = 0.15
+LARGEST_TOUCH_UP = 0.02
 CORE_LIKENESS = 0.9
 OVERRULED = 0.5
-KERNEL_WIDTH, KERNEL_RIDGE = 0.25, 0.1
-MOST_PATCHES = 1024
 
 
 @dataclass(frozen=True)
 class Known:
-    """The patches of a photo that its hint decides, and how much of each is object."""
+    """The patches of a photo that its hint decides, and how much of each is object.
+
+    A touch-up says that the rest of its photo is right. Its patches straddle the outline, so they
+    get no extra trust: they would teach that legs and ears are background.
+    """
 
     places: Integers
     shares: Floats
+    is_touch_up: bool = False
 
     def scores(self, scores: Floats) -> Floats:
         scores = scores.copy()
@@ -41,13 +44,13 @@ class Known:
 
     def labels(self, labels: Labels) -> Labels:
         trust = np.full_like(labels.shares, labels.trust)
-        trust[self.places] = HINT_TRUST
+        trust[self.places] = 1 if self.is_touch_up else HINT_TRUST
         shares = self.scores(labels.shares)
         return Labels(shares, trust, is_sure=not shares.any())
 
 
 def from_example(view: View) -> Known | None:
-    if view.hint is None or view.hint.mask is None:
+    if view.hint.mask is None:
         return None
     shares = coverage(view.hint.mask, view.grid).ravel()
     return Known(np.arange(len(shares)), shares)
@@ -60,7 +63,7 @@ def from_points(view: View, scores: Floats) -> Known | None:
     more than its rivals. A point near the outline is a touch-up. It leaves alone the patches of
     which the scores are far surer, and their look-alikes, or a halo would take the object with it.
     """
-    if view.hint is None or view.hint.mask is not None:
+    if not (view.hint.include or view.hint.exclude):
         return None
     rows, columns = view.grid
     included, excluded = (
@@ -68,6 +71,7 @@ def from_points(view: View, scores: Floats) -> Known | None:
         for points in (view.hint.include, view.hint.exclude)
     )
     shares, claims = np.zeros_like(scores), np.zeros_like(scores)
+    is_touch_up = True
     for places, wanted in ((included, 1), (excluded, 0)):
         wrongness = 0.5 - scores if wanted else scores - 0.5
         is_deep = cv2.erode(wrongness.reshape(view.grid), np.ones((3, 3), np.uint8)).ravel() > DEEP
@@ -86,7 +90,8 @@ def from_points(view: View, scores: Floats) -> Known | None:
             is_wrong = ~core & (wrongness > min(0, wrongness[place] - 0.1))
             region = _region(view, is_wrong & (likeness > np.maximum(needed, claims)), place)
             shares[region], claims[region] = wanted, likeness[region]
-    return Known(np.flatnonzero(claims), shares[claims > 0])
+            is_touch_up &= not is_deep[place] and region.mean() < LARGEST_TOUCH_UP
+    return Known(np.flatnonzero(claims), shares[claims > 0], is_touch_up)
 
 
 def _scenery(view: View, place: int) -> Mask:
@@ -133,39 +138,3 @@ def overrules(views: Sequence[View], labels: Sequence[Labels], known: Mapping[in
         unit(np.stack([kept, rejected])) @ np.transpose(others), axis=1
     )
     return bool(kept_likeness < OVERRULED * rejected_likeness)
-
-
-def carry_over(
-    views: Sequence[View],
-    labels: Sequence[Labels],
-    known: Mapping[int, Known],
-    parallel: ParallelMap,
-) -> list[Labels]:
-    """Correct every photo's labels where it resembles hinted patches whose labels were wrong.
-
-    The group's score follows the majority, and a hinted photo is a minority. So the errors on the
-    known patches are first spread to the others, by kernel ridge regression.
-    """
-    if not any(len(each.places) for each in known.values()):
-        return list(labels)
-    keys = np.vstack([views[index].keys[each.places] for index, each in known.items()])
-    errors = np.hstack([k.shares - labels[index].shares[k.places] for index, k in known.items()])
-    if len(keys) > MOST_PATCHES:
-        # The worst errors, and an even spread of the rest to hold what is right in place.
-        order, half = np.argsort(-np.abs(errors), kind="stable"), MOST_PATCHES // 2
-        kept = np.append(order[:half], order[np.linspace(half, len(keys) - 1, half).astype(int)])
-        keys, errors = keys[kept], errors[kept]
-    ridge = KERNEL_RIDGE * np.eye(len(keys), dtype=np.float32)
-    weights = np.linalg.solve(_kernel(keys, keys) + ridge, errors)
-
-    def correct(index: int) -> Labels:
-        shares = labels[index].shares + _kernel(views[index].keys, keys) @ weights
-        corrected = Labels(shares.clip(0, 1), labels[index].trust)
-        return known[index].labels(corrected) if index in known else corrected
-
-    return list(parallel(correct, range(len(views))))
-
-
-def _kernel(first: Floats, second: Floats) -> Floats:
-    similarity: Floats = np.exp((first @ second.T - 1) / np.float32(KERNEL_WIDTH))
-    return similarity

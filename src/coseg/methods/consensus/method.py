@@ -1,44 +1,70 @@
 """The outline of the method, and its parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import ClassVar, Literal, get_args
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
-from coseg.arrays import Floats, Picture
+from coseg.arrays import Floats, Mask, Picture
 from coseg.backbone.devices import require_torch, resolve_device
 from coseg.backbone.layout import PATCH
 from coseg.backbone.loading import load_dinov2, load_sam, open_weights
 from coseg.backbone.weights import DINOV2, SAM, Checkpoint
 from coseg.methods.base import Hint, Method, ParallelMap, Segment
 from coseg.methods.consensus.canvas import Canvas
+from coseg.methods.consensus.correction import Correction
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
 from coseg.methods.consensus.hints import Known, from_points
+from coseg.methods.consensus.look_alikes import Livery, Regions
 from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
 from coseg.methods.consensus.regression import prototypes
 from coseg.methods.consensus.second_opinion import outline_evidence
 from coseg.methods.consensus.seeds import first_labels
+from coseg.methods.consensus.thin_parts import with_thin_parts
 from coseg.methods.consensus.view import View
+from coseg.methods.parameters import Range
 from coseg.options import Device, Quality
 from coseg.vision.resize import coverage, resize_mask
 
 PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
-REVISION = 1
-"""Of `Features`: cached ones of another revision are not used."""
 
 Backbone = Literal["small", "base"]
 
 
 @dataclass(frozen=True)
 class Model:
-    """The group's linear score, its objects' mean tokens, and how well those usually agree."""
+    """What a group teaches.
+
+    Attributes
+    ----------
+    coefficients
+        Of the linear score.
+    prototypes, typical_agreement
+        The mean token of each photo's object, and how well a photo usually agrees with those.
+    corrections
+        Of the score, from hints.
+    livery
+        The object's colours.
+    """
 
     coefficients: Floats
     prototypes: Floats
     typical_agreement: float
+    corrections: tuple[Correction, ...] = ()
+    livery: Livery = field(default_factory=Livery)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A photo's mask before the group's colours are known. `agreement` is 1 if typical."""
+
+    mask: Mask
+    regions: Regions
+    scores: Floats
+    agreement: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,21 +99,11 @@ class Consensus(Method[Features, Model]):
     device: Device = "auto"
     no_absent: bool = False
     backbone: Backbone = "small"
-    patches: int | None = None
-    rounds: int = 3
-    recurrence: float = 0.7
-    ridge: float = 0.0015
-    absent_below: float = 0.5
-
-    def __post_init__(self) -> None:
-        for option, kind in (("quality", Quality), ("device", Device), ("backbone", Backbone)):
-            choices = get_args(kind)
-            self._require(option, getattr(self, option) in choices, f"one of {', '.join(choices)}")
-        self._require("patches", 64 <= self._patches <= 2500, "from 64 to 2500")
-        self._require("rounds", 1 <= self.rounds <= 20, "from 1 to 20")
-        self._require("recurrence", 0 <= self.recurrence <= 1, "from 0 to 1")
-        self._require("ridge", 1e-5 <= self.ridge <= 1, "from 0.00001 to 1")
-        self._require("absent_below", 0 <= self.absent_below <= 1, "from 0 to 1")
+    patches: Annotated[int | None, Range(64, 2500)] = None
+    rounds: Annotated[int, Range(1, 20)] = 3
+    recurrence: Annotated[float, Range(0, 1)] = 0.7
+    ridge: Annotated[float, Range(1e-5, 1)] = 0.0015
+    absent_below: Annotated[float, Range(0, 1)] = 0.5
 
     @property
     def _patches(self) -> int:
@@ -109,7 +125,7 @@ class Consensus(Method[Features, Model]):
     @property
     def feature_key(self) -> str:
         networks = " ".join(map(str, self.checkpoints))
-        return f"{networks} {self._patches} {resolve_device(self.device)} {REVISION}"
+        return f"{networks} {self._patches} {resolve_device(self.device)}"
 
     def prepare(self) -> str:
         if self.quality == "best":
@@ -130,9 +146,10 @@ class Consensus(Method[Features, Model]):
     ) -> tuple[Model, list[Segment]]:
         views = list(parallel(View, sample, hints))
         group = Group(views, first_labels(views, self.recurrence, parallel), self.ridge, parallel)
-        coefficients = group.alternate(self.rounds)
-        if group.obey_points(coefficients):
-            coefficients = group.alternate(2)
+        coefficients, corrections = group.alternate(self.rounds), []
+        if any(hints):
+            coefficients, correction = group.obey_hints(coefficients)
+            corrections.append(correction)
 
         objects = prototypes(views, group.labels)
         showing = np.flatnonzero(objects.any(axis=1))
@@ -140,37 +157,62 @@ class Consensus(Method[Features, Model]):
             agreement(views[index], views[index].scores(coefficients), objects[showing])
             for index in showing
         ]
-        model = Model(coefficients, objects[showing], typical_agreement(agreements))
+        model = Model(
+            coefficients,
+            objects[showing],
+            typical_agreement(agreements),
+            tuple(corrections),
+        )
         known = map(group.known.get, range(len(views)))
-        return model, list(parallel(partial(self._segment, model), views, known))
+        drafts = list(parallel(partial(self._draft, model), views, known))
+        model = replace(model, livery=Livery.of([draft.regions for draft in drafts]))
+        return model, list(parallel(partial(_finish, model), views, drafts))
 
     def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
-        return self._segment(model, View(features, hint), None)
+        view = View(features, hint)
+        return _finish(model, view, self._draft(model, view, None))
 
-    def _segment(self, model: Model, view: View, known: Known | None) -> Segment:
-        hint = view.hint or Hint()
-        if hint.mask is not None:
-            return Segment(hint.mask, 1.0)
+    def _draft(self, model: Model, view: View, known: Known | None) -> Draft:
+        hint, canvas = view.hint, Canvas(view.features)
         scores = view.scores(model.coefficients)
-        agrees = agreement(view, scores, model.prototypes)
-        details = {"agreement": agrees / model.typical_agreement}
-        if details["agreement"] < self.absent_below and not (self.no_absent or hint.include):
-            # However sure this is, a person should glance at it: the confidence stays low.
-            sureness = 1 - max(0, details["agreement"]) / max(self.absent_below, 1e-6)
-            return Segment(np.zeros(view.grid, bool), sureness / 2, details)
+        agrees = agreement(view, scores, model.prototypes) / model.typical_agreement
+        if hint.mask is not None:
+            mask = included = resize_mask(hint.mask, canvas.size)
+        elif agrees < self.absent_below and not (self.no_absent or hint.include):
+            mask = included = np.zeros(canvas.size, bool)
+        else:
+            scores = scores + sum(each.at(view) for each in model.corrections)
+            scores = known.scores(scores) if known else scores
+            if pointed := from_points(view, scores):
+                scores = pointed.scores(scores)
+            mask, included = self._cut(view, canvas, scores), canvas.discs(hint.include)
+        return Draft(mask, Regions.of(mask, view.features, included), scores, agrees)
 
-        scores = known.scores(scores) if known else scores
-        if pointed := from_points(view, scores):
-            scores = pointed.scores(scores)
-        canvas = Canvas(view.features)
-        mask = canvas.cut(scores, hint)
-        if not mask.any() and not hint.exclude:
+    def _cut(self, view: View, canvas: Canvas, scores: Floats) -> Mask:
+        mask = canvas.cut(scores, view.hint)
+        if not mask.any():
+            if view.hint.exclude:
+                return mask
             # The object is taken to be there, so its best patches are better than nothing.
             best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
-            mask = canvas.cut(best.astype(np.float32), hint)
+            mask = canvas.cut(best.astype(np.float32), view.hint)
             if self.no_absent and not mask.any():
-                mask = resize_mask(best.reshape(view.grid), canvas.size)
-        elif encoding := view.features.encoding:
+                return resize_mask(best.reshape(view.grid), canvas.size)
+            return mask
+        if encoding := view.features.encoding:
             outline = partial(load_sam(SAM, resolve_device(self.device)).outline, encoding)
-            mask = canvas.cut(scores, hint, outline_evidence(mask, outline))
-        return Segment(mask, confidence(scores, coverage(mask, view.grid).ravel(), agrees), details)
+            mask = canvas.cut(scores, view.hint, outline_evidence(mask, outline))
+        return with_thin_parts(mask, view, canvas)
+
+
+def _finish(model: Model, view: View, draft: Draft) -> Segment:
+    if view.hint.mask is not None:
+        return Segment(view.hint.mask, 1.0)
+    details = {"agreement": draft.agreement}
+    if not draft.mask.any():
+        # However sure this is, a person should glance at it: the confidence stays low.
+        return Segment(draft.mask, float(np.clip(0.5 - draft.agreement, 0, 0.5)), details)
+    mask = draft.mask & ~model.livery.look_alikes(draft.regions)
+    shares = coverage(mask, view.grid).ravel()
+    sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
+    return Segment(mask, sureness, details)

@@ -13,21 +13,38 @@ NOISE_SCORE = 0.15
 
 
 def agreement(view: View, scores: Floats, prototypes: Floats) -> float:
-    """The upper quartile of the cosines between a photo's best patches and the group's objects.
+    """The upper quartile of the cosines between the group's objects and a photo's likest part.
 
-    The highest cosine is dropped, since it may be the photo's own.
+    A part is enough: a peacock has a bird's head. The highest cosine is dropped, since it may be
+    the photo's own.
     """
-    best = unit(np.maximum(scores - BEST_PATCHES * scores.max(), 0) @ view.meaning)
-    cosines = np.sort(prototypes @ best)[: max(1, len(prototypes) - 1)]
-    return float(np.quantile(cosines, 0.75)) if len(cosines) else 0.0
+    if scores.max() <= 0 or len(prototypes) == 0:
+        return 0.0
+    best = view.meaning[scores > BEST_PATCHES * scores.max()]
+    order = np.argsort(np.median(best @ prototypes.T, axis=1), kind="stable")
+    part = unit(best[order[-max(3, len(best) // 4) :]].mean(axis=0))
+    return float(np.quantile(np.sort(prototypes @ part)[: max(1, len(prototypes) - 1)], 0.75))
 
 
 def typical_agreement(agreements: list[float]) -> float:
     return float(np.clip(np.median(agreements or 0), 1e-3, HIGHEST_TYPICAL))
 
 
-def confidence(scores: Floats, shares: Floats, agreement: float) -> float:
-    """Mostly the soft overlap of the mask with the scores, which a doubtful region lowers."""
+def confidence(
+    view: View, scores: Floats, shares: Floats, prototypes: Floats, typical: float
+) -> float:
+    """The soft overlap of the mask with the scores, which a doubtful region lowers.
+
+    It is lower in a group that agrees little, and where some of the mask recurs much less than the
+    rest, as a bicycle does under its rider.
+    """
     belief = np.minimum(scores, 1) * (scores > NOISE_SCORE)
-    overlap = np.minimum(belief, shares).sum() / (np.maximum(belief, shares).sum() + 1e-6)
-    return float(overlap * np.clip(agreement, 0, 1) ** 0.25)
+    inside = shares >= min(0.5, shares.max())
+    recurrence = np.median(view.meaning[inside] @ prototypes.T, axis=1)
+    unevenness = recurrence.std() / max(recurrence.mean(), 0.05)
+    discount = np.exp(-unevenness) * (typical / HIGHEST_TYPICAL) ** 0.25
+    return float(soft_overlap(belief, shares) * discount)
+
+
+def soft_overlap(first: Floats, second: Floats) -> float:
+    return float(np.minimum(first, second).sum() / (np.maximum(first, second).sum() + 1e-6))

@@ -59,18 +59,23 @@ class Regression:
             covariance += part
         self._covariance = covariance
 
-    def solve(self, labels: Sequence[Labels]) -> tuple[Floats, Floats]:
-        """The coefficients, and for each photo those that the other photos alone would teach.
+    def solve(self, labels: Sequence[Labels]) -> Floats:
+        """The coefficients."""
+        photos = zip(self._inputs, self._weights, labels, strict=True)
+        return np.linalg.solve(self._covariance, sum((w * y.shares) @ x for x, w, y in photos))
+
+    def solve_without_each(self, labels: Sequence[Labels]) -> Floats:
+        """For each photo, the coefficients that the other photos alone would teach.
 
         A photo that is scored without its own labels cannot confirm its own mistakes. Leaving it
         out is one Newton step from the joint solution.
         """
-        photos = list(zip(self._inputs, self._weights, labels, strict=True))
-        joint = np.linalg.solve(self._covariance, sum((w * y.shares) @ x for x, w, y in photos))
-        if len(photos) == 1:
-            return joint, joint[None]
+        joint = self.solve(labels)
+        if len(labels) == 1:
+            return joint[None]
+        photos = zip(self._inputs, self._weights, labels, strict=True)
         pulls = np.stack([(w * (y.shares - x @ joint)) @ x for x, w, y in photos])
-        return joint, joint - np.linalg.solve(self._covariance, pulls.T).T
+        return joint - np.linalg.solve(self._covariance, pulls.T).T
 
 
 def _weighted_gram(inputs: Floats, weights: Floats) -> Floats:

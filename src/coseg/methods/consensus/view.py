@@ -9,23 +9,23 @@ from coseg.methods.base import Hint
 from coseg.methods.consensus.affinity import transitions, unit
 from coseg.methods.consensus.canvas import Canvas
 from coseg.methods.consensus.features import MEANING_TEMPERATURE, Features
+from coseg.vision.palette import lattice_nearness
 
 LOOK_WEIGHT, COLOUR_WEIGHT = 0.7, 0.6
 BIAS = 3.0
 """A constant input that is large enough for the ridge penalty to leave the intercept free."""
 LOOK_TEMPERATURE = 0.15
 LOOK_SMOOTHING, MEANING_SMOOTHING = 0.35, 0.3
-COLOUR_LATTICE = np.mgrid[20:256:54, 32:256:32, 32:256:32].reshape(3, -1).T.astype(np.float32)
 LATTICE_SPREAD = 22.0
 COARSE_STEP = 2
 FULL_PEAK, MOST_GAIN = 0.8, 2.0
 
 
 class View:
-    """A photo's patches as rows, with the likeness between them, and its hint if it has one."""
+    """A photo's patches as rows, with the likeness between them, and its hint."""
 
     def __init__(self, features: Features, hint: Hint | None = None) -> None:
-        self.features, self.hint, self.grid = features, hint, features.grid
+        self.features, self.hint, self.grid = features, hint or Hint(), features.grid
         count, width = features.salience.size, features.meaning.shape[2]
         self.inputs = np.full((count, 2 * width + 1), BIAS, np.float32)
         self.meaning, look = self.inputs[:, :width], self.inputs[:, width:-1]
@@ -43,9 +43,7 @@ class View:
     def keys(self) -> Floats:
         """Unit vectors by which hinted patches are compared: meaning, look and colour together."""
         look = self.inputs[:, self.meaning.shape[1] : -1] / LOOK_WEIGHT
-        # Each photo has its own palette, so colours are moved to a lattice that all photos share.
-        distances = np.square(self.features.palette[:, None] - COLOUR_LATTICE).sum(axis=2)
-        nearness = unit(np.exp(-np.minimum(distances / (2 * LATTICE_SPREAD**2), 30)))
+        nearness = unit(lattice_nearness(self.features.palette, LATTICE_SPREAD))
         colour = unit(self.coarse.histograms.reshape(len(look), -1) @ nearness)
         return unit(np.hstack([self.meaning, look, COLOUR_WEIGHT * colour]))
 

@@ -1,0 +1,73 @@
+"""Handles, rotors and legs: parts so thin that the score of their patches stays low."""
+
+import cv2
+import numpy as np
+
+from coseg.arrays import Array, Floats, Mask
+from coseg.methods.consensus.canvas import Canvas
+from coseg.methods.consensus.view import View
+from coseg.vision.resize import coverage, resize
+
+UNLIKE, ALIKE = 0.3, 0.5
+"""Of the way from the background's likeness to the object's: sure background, and a part."""
+LEAST_CONTRAST = 8.0
+CONTRAST_OVER_TEXTURE = 4.0
+# In pixels of the canvas, ten of which span a patch.
+RIM, TOUCHING, SHORTEST, THICKEST, SURROUNDINGS = 1.5, 3.0, 8.0, 11, 41
+
+
+def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
+    """`mask` and the lines that stick out of it, except those that a point excludes.
+
+    Patches near an object resemble it whatever they hold, so likeness alone proves nothing. A line
+    must also stand out from a background that is far plainer than the line is strong.
+    """
+    if not mask.any():
+        return mask
+    likeness = resize(_likeness(mask, view), canvas.size)
+    background = (likeness < UNLIKE) & ~mask
+    distance = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
+    contrast = np.where(distance < RIM, np.float32(0), canvas.barrier(background))
+    texture = _texture(view.features.image, background)
+    # Half of the nearest peak is where a blurred line ends.
+    lines = contrast > np.maximum(LEAST_CONTRAST + texture / 2, 0.45 * _widen(contrast))
+    count, parts = cv2.connectedComponents(lines.view(np.uint8))
+    places = np.nonzero(lines)
+
+    def total(values: Array) -> Array:
+        return np.bincount(parts[places], values[places], count)
+
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (THICKEST, THICKEST))
+    is_part = (
+        (total(distance <= TOUCHING) > 0)
+        & (total(distance > SHORTEST) > 0)
+        & (total(cv2.erode(lines.view(np.uint8), disc)) == 0)
+        & (total(canvas.discs(view.hint.exclude)) == 0)
+        & (total(likeness - ALIKE) > 0)
+        & (total(contrast - CONTRAST_OVER_TEXTURE * texture) > 0)
+    )
+    added = is_part[parts]
+    joined: Mask = mask | added | (_widen(added.view(np.uint8)).view(bool) & (distance < RIM))
+    return joined
+
+
+def _likeness(mask: Mask, view: View) -> Floats:
+    """Each patch's best cosine to the object's patches: 1 on it, and 0 for typical background."""
+    shares = coverage(mask, view.grid).ravel()
+    cosines = (view.meaning @ view.meaning[shares >= min(0.5, shares.max())].T).max(axis=1)
+    typical = np.median(cosines[shares == shares.min()])
+    likeness: Floats = (cosines - typical) / (1.001 - typical)
+    return likeness.reshape(view.grid)
+
+
+def _texture(image: Array, background: Mask) -> Floats:
+    """The mean local range of colour in the background nearby; high where there is none."""
+    ranges = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    weights, window = background.astype(np.float32), (SURROUNDINGS, SURROUNDINGS)
+    total = cv2.blur(np.max(cv2.split(ranges), axis=0) * weights, window)
+    texture: Floats = (total + 1) / (cv2.blur(weights, window) + 0.02)
+    return texture
+
+
+def _widen(values: Array) -> Array:
+    return cv2.dilate(values, np.ones((3, 3), np.uint8))
