@@ -14,7 +14,7 @@ from coseg.vision.resize import resize, size_with_area
 
 PIXELS_PER_PATCH = 100
 COLOURS = 64
-CHROMA_GAIN = 1.5
+CHROMA_GAIN, LIGHTNESS_POWER = 1.5, 0.7
 MEANING_TEMPERATURE = 0.1
 WALK_STEPS = 64
 LINGERING_POWER = 0.6
@@ -31,7 +31,7 @@ class Features:
     salience : (rows, columns) float32
         How much each patch stands out in this photo alone; about 1 at the most.
     image : (height, width, 3) uint8
-        CIELAB with more weight on chroma, which shadows change less.
+        CIELAB with more weight on chroma, which shadows change less, and on dark shades.
     palette : (colours, 3) float32
     colours : (height, width) uint8
         Each pixel's place in the palette.
@@ -57,9 +57,10 @@ def describe_photo(picture: Picture, tokens: Tokens, encoding: tuple[Floats, ...
     rows, columns, _ = tokens.last.shape
     size = size_with_area(picture.shape, rows * columns * PIXELS_PER_PATCH)
     lab = cv2.cvtColor(resize(picture, size), cv2.COLOR_RGB2Lab)
-    gains = np.array([1, CHROMA_GAIN, CHROMA_GAIN])
-    stretch = ((np.arange(256)[:, None, None] - 128) * gains + 128).clip(0, 255).astype(np.uint8)
-    image = cv2.LUT(lab, stretch)
+    levels = np.arange(256)[:, None]
+    lightness = 255 * ((levels + 4) / 259) ** LIGHTNESS_POWER
+    chroma = ((levels - 128) * CHROMA_GAIN + 128).clip(0, 255)
+    image = cv2.LUT(lab, np.dstack([lightness, chroma, chroma]).astype(np.uint8))
     palette = learn_palette(image[::2, ::2], COLOURS)
     meaning = unit(tokens.last)
     return Features(

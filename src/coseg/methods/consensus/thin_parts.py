@@ -6,18 +6,19 @@ import numpy as np
 from coseg.arrays import Array, Floats, Mask
 from coseg.methods.consensus.canvas import Canvas
 from coseg.methods.consensus.view import View
+from coseg.vision.boxes import frame
 from coseg.vision.resize import coverage, resize
 
-UNLIKE, ALIKE = 0.3, 0.5
+UNLIKE, ALIKE = 0.2, 0.45
 """Of the way from the background's likeness to the object's: sure background, and a part."""
 LEAST_CONTRAST = 8.0
 CONTRAST_OVER_TEXTURE = 4.0
 # In pixels of the canvas, ten of which span a patch.
-RIM, TOUCHING, SHORTEST, THICKEST, SURROUNDINGS = 1.5, 3.0, 8.0, 11, 41
+RIM, TOUCHING, STICKING_OUT, THICKEST, SURROUNDINGS = 1.5, 3.0, 7.0, 11, 61
 
 
 def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
-    """`mask` and the lines that stick out of it, except those that a point excludes.
+    """`mask` and the lines that stick out of it, unless excluded or out of the frame.
 
     Patches near an object resemble it whatever they hold, so likeness alone proves nothing. A line
     must also stand out from a background that is far plainer than the line is strong.
@@ -27,8 +28,9 @@ def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
     likeness = resize(_likeness(mask, view), canvas.size)
     background = (likeness < UNLIKE) & ~mask
     distance = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
-    contrast = np.where(distance < RIM, np.float32(0), canvas.barrier(background))
-    texture = _texture(view.features.image, background)
+    difference, texture = _against_background(view.features.image, background)
+    # The barrier alone would fill a loop, and the difference alone would take the scenery's edges.
+    contrast = np.minimum(canvas.barrier(background), difference) * (distance >= RIM)
     # Half of the nearest peak is where a blurred line ends.
     lines = contrast > np.maximum(LEAST_CONTRAST + texture / 2, 0.45 * _widen(contrast))
     count, parts = cv2.connectedComponents(lines.view(np.uint8))
@@ -40,9 +42,9 @@ def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (THICKEST, THICKEST))
     is_part = (
         (total(distance <= TOUCHING) > 0)
-        & (total(distance > SHORTEST) > 0)
+        & (total(distance - STICKING_OUT) > 0)
         & (total(cv2.erode(lines.view(np.uint8), disc)) == 0)
-        & (total(canvas.discs(view.hint.exclude)) == 0)
+        & (total(canvas.discs(view.hint.exclude) | frame(canvas.size)) == 0)
         & (total(likeness - ALIKE) > 0)
         & (total(contrast - CONTRAST_OVER_TEXTURE * texture) > 0)
     )
@@ -60,13 +62,18 @@ def _likeness(mask: Mask, view: View) -> Floats:
     return likeness.reshape(view.grid)
 
 
-def _texture(image: Array, background: Mask) -> Floats:
-    """The mean local range of colour in the background nearby; high where there is none."""
+def _against_background(image: Array, background: Mask) -> tuple[Floats, Floats]:
+    """How far each pixel is from the background's mean colour nearby, and how rough that is."""
     ranges = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     weights, window = background.astype(np.float32), (SURROUNDINGS, SURROUNDINGS)
-    total = cv2.blur(np.max(cv2.split(ranges), axis=0) * weights, window)
-    texture: Floats = (total + 1) / (cv2.blur(weights, window) + 0.02)
-    return texture
+    total = cv2.blur(weights, window) + 1e-6
+    channels = cv2.split(image)
+    *means, texture = (
+        cv2.blur(each * weights, window) / total
+        for each in (*channels, np.max(cv2.split(ranges), axis=0))
+    )
+    difference = np.abs(np.subtract(channels, means)).max(axis=0)
+    return difference, np.where(total > 0.02, texture + 2, np.inf).astype(np.float32)
 
 
 def _widen(values: Array) -> Array:
