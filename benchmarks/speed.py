@@ -1,6 +1,7 @@
 """Where the time goes, and how time and memory grow with the size and number of photos."""
 
 import itertools
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from unittest import mock
 from PIL import Image
 
 import coseg
+from benchmarks.loads import LOAD_NAMES, LOADS, true_run
 from benchmarks.measure import COSEG, measure
 from benchmarks.output import print_head, print_row, run_experiments
 from benchmarks.sets import groups_of
@@ -64,6 +66,34 @@ def counts(data: Path, plots: Path) -> None:
             print_row(count, f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}", j)
 
 
+def commands(data: Path, plots: Path) -> None:
+    """Each method and each other command, with an empty cache. Slow ones skip the 2,000 photos."""
+    segment = "import coseg, sys; [each.mask for each in coseg.segment(sys.argv[1])]"
+    run = (*COSEG, "run", "{photos}", "-o", "{scratch}/out")
+    rows = {
+        "`run`": (*run,),
+        "`coseg.segment`, reading each mask": (sys.executable, "-c", segment, "{photos}"),
+        "`run --quality fast`": (*run, "--quality", "fast"),
+        "`run --quality best`": (*run, "--quality", "best"),
+        "`run --method shape-transfer`": (*run, "--method", "shape-transfer"),
+        "`run --method adaptive`": (*run, "--method", "adaptive"),
+        "`evaluate`": (*COSEG, "evaluate", "{truth}", "{truth}"),
+    }
+    print_head("Seconds", *LOAD_NAMES, "Peak GB")
+    with tempfile.TemporaryDirectory() as loads:
+        truths = [true_run(data, Path(loads, str(load)), *load) for load in LOADS]
+        for label, command in rows.items():
+            costs = []
+            for truth, (count, _) in zip(truths, LOADS, strict=True):
+                with tempfile.TemporaryDirectory() as scratch:
+                    places = {"photos": truth.parent / "photos", "truth": truth, "scratch": scratch}
+                    words = (word.format(**places) for word in command)
+                    is_skipped = count > 2 and ("best" in command or segment in command)
+                    costs.append(None if is_skipped else measure(*words, cache=Path(scratch, "c")))
+            peak = max(cost.gigabytes for cost in costs if cost)
+            print_row(label, *(f"{c.seconds:.1f}" if c else "" for c in costs), f"{peak:.2f}")
+
+
 def stages(data: Path, plots: Path) -> None:
     """Milliseconds of one core for each photo of five icoseg groups, with an empty cache."""
     photos = [photo for group in groups_of(data, "icoseg/meng-14")[::3] for photo in group.photos]
@@ -71,7 +101,7 @@ def stages(data: Path, plots: Path) -> None:
         "backbone": (OnnxNetwork, "__call__"),
         "decoding, twice": (steps, "decode"),
         "salience and palette": (consensus, "describe_photo"),
-        "final cut": (coseg.Consensus, "_segment"),
+        "final cut": (coseg.Consensus, "_draft"),
         "outline at full size": (steps, "full_size_mask"),
         "preview": (steps, "preview"),
         "PNG": (steps, "encode_mask"),
@@ -126,4 +156,4 @@ def _timed(function, spent: Counter, label: str):
 
 
 if __name__ == "__main__":
-    run_experiments(__doc__, sizes, counts, stages, backbone)
+    run_experiments(__doc__, sizes, counts, commands, stages, backbone)

@@ -11,7 +11,7 @@ import numpy as np
 
 from coseg import __version__
 from coseg.arrays import Mask, Size
-from coseg.corrections import load_corrections
+from coseg.corrections import load_corrections, save_correction
 from coseg.documents import encode_document, open_document
 from coseg.errors import CosegError, must_read
 from coseg.folder import OwnedFolder
@@ -22,6 +22,11 @@ FORMAT = 1
 INDEX, REPORT = "results.json", "report.html"
 
 Status = Literal["found", "absent", "failed"]
+
+
+def status_of(*, is_empty: bool, marks: Marks, no_absent: bool) -> Status:
+    """An empty mask means absent, unless the run rules that out and no example says so."""
+    return "absent" if is_empty and (marks.example or not no_absent) else "found"
 
 
 @dataclass(frozen=True)
@@ -150,12 +155,16 @@ class Results(Sequence[Result]):
         return [name for each in self for name in (each.mask_name, each.preview_name) if name]
 
     def save(self, out: str | os.PathLike[str]) -> None:
-        """Write the masks, ``results.json`` and ``report.html``, as ``coseg run -o`` does."""
+        """Write the masks, ``results.json``, ``report.html`` and any corrections to a folder."""
         folder = OwnedFolder(Path(out))
         sources = [each.source for each in self if each.source]
         folder.claim([*self.files(), INDEX, REPORT], inputs=sources)
         for name in self.files():
             folder.write(name, (self.location.out / name).read_bytes())
+        own, theirs = load_corrections(self.location.out), load_corrections(folder.path)
+        for each in self:
+            if each.digest in own and each.digest not in theirs:
+                save_correction(folder.path, each.digest, each.path, own[each.digest])
         self.complete(folder)
 
     def complete(self, folder: OwnedFolder) -> None:

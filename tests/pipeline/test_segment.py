@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import coseg
-from coseg.corrections import save_correction
+from coseg.corrections import load_corrections, save_correction
 from coseg.marks import Marks
 from coseg.pipeline import archive, steps
 from tests.colours import BLUE, Colours, squares, write_photo
@@ -189,6 +189,19 @@ def test_masks_last_as_long_as_a_result_and_no_longer(photos):
     del result
     gc.collect()
     assert not folder.exists()
+
+
+def test_saved_results_take_their_corrections_and_overwrite_none(photos, out, tmp_path):
+    first, second = segment(photos, out=out)[:2]
+    segment(photos, out=tmp_path / "copy")
+    for each in (first, second):
+        save_correction(out, each.digest, each.path, Marks(include=((1, 1),)))
+    save_correction(tmp_path / "copy", second.digest, second.path, Marks(exclude=((2, 2),)))
+
+    segment(photos, out=out).save(tmp_path / "copy")
+
+    assert coseg.Results.load(tmp_path / "copy").unsaved_corrections() == [second.path]
+    assert load_corrections(tmp_path / "copy")[second.digest] == Marks(exclude=((2, 2),))
 
 
 def test_saved_results_load_again_after_moving_with_their_photos(photos, out, tmp_path):

@@ -17,7 +17,7 @@ from coseg.workers import Workers
 def check_corrections_are_saved(results: Results) -> None:
     """Refuse masks that lack a correction, or still obey one that was dropped."""
     if not (results.location.out / CORRECTIONS).exists():
-        return  # `Results.save` copies corrected masks without their corrections.
+        return  # The masks were copied without it.
     if unsaved := results.unsaved_corrections():
         raise CosegError(
             f"These photos have corrections that their masks do not follow yet: {listed(unsaved)}. "

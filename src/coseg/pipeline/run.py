@@ -21,7 +21,7 @@ from coseg.pipeline.inputs import Item
 from coseg.pipeline.job import Job
 from coseg.pipeline.model_file import load_model, save_model
 from coseg.pipeline.steps import Attempt, Failure, Finished, Fit
-from coseg.results import INDEX, REPORT, Location, Result, Results
+from coseg.results import INDEX, REPORT, Location, Result, Results, status_of
 from coseg.workers import WAKE_SECONDS, Workers, thread_pool
 
 Progress = Callable[[float], None]
@@ -168,9 +168,10 @@ class _Run:
             mask_name, preview_name = self.names[item.path]
             self.folder.write(mask_name, answer.mask)
             self.folder.write(preview_name, answer.preview)
-            may_be_absent = item.marks.example or not self.job.no_absent
             self.results[item.path] = result(
-                status="absent" if answer.is_empty and may_be_absent else "found",
+                status=status_of(
+                    is_empty=answer.is_empty, marks=item.marks, no_absent=self.job.no_absent
+                ),
                 confidence=answer.confidence,
                 size=answer.size,
                 digest=item.digest,

@@ -14,7 +14,7 @@ from coseg.methods.base import Segment
 from coseg.pipeline.inputs import Item
 from coseg.pipeline.steps import Fit
 from coseg.png import decode_mask, encode_mask
-from coseg.results import Result, Status
+from coseg.results import Result, Status, status_of
 from coseg.vision.resize import resize_mask
 
 COMPARED_SIZE = (160, 160)
@@ -91,8 +91,7 @@ class Photo:
     def status(self, no_absent: bool) -> Status:
         if self.draft is None:
             return self.result.status
-        may_be_absent = self.item.marks.example or not no_absent
-        return "absent" if self.draft.is_empty and may_be_absent else "found"
+        return status_of(is_empty=self.draft.is_empty, marks=self.item.marks, no_absent=no_absent)
 
     def to_json(self, no_absent: bool) -> dict[str, Any]:
         marks, change = self.item.marks, None if self.looks_saved else self.draft
