@@ -67,7 +67,10 @@ def counts(data: Path, plots: Path) -> None:
 
 
 def commands(data: Path, plots: Path) -> None:
-    """Each method and each other command, with an empty cache. Slow ones skip the 2,000 photos."""
+    """Each method and each other command, with an empty cache.
+
+    Of the ways to run consensus, only Python's takes the 2,000 photos: `counts` has the command's.
+    """
     segment = "import coseg, sys; [each.mask for each in coseg.segment(sys.argv[1])]"
     run = (*COSEG, "run", "{photos}", "-o", "{scratch}/out")
     rows = {
@@ -88,7 +91,7 @@ def commands(data: Path, plots: Path) -> None:
                 with tempfile.TemporaryDirectory() as scratch:
                     places = {"photos": truth.parent / "photos", "truth": truth, "scratch": scratch}
                     words = (word.format(**places) for word in command)
-                    is_skipped = count > 2 and ("best" in command or segment in command)
+                    is_skipped = count > 2 and "run" in command and "--method" not in command
                     costs.append(None if is_skipped else measure(*words, cache=Path(scratch, "c")))
             peak = max(cost.gigabytes for cost in costs if cost)
             print_row(label, *(f"{c.seconds:.1f}" if c else "" for c in costs), f"{peak:.2f}")
