@@ -67,7 +67,7 @@ class Canvas:
         smoothness = SMOOTHNESS * self._patch_side
         preference[(score < HOPELESS_SCORE) | (preference < -10)] = -np.inf
         preference[preference > 10] = np.inf
-        if hint is not None:
+        if hint:
             preference[self.discs(hint.include)] = np.inf
             preference[self.discs(hint.exclude)] = -np.inf
         return cut(preference, self._links, smoothness)

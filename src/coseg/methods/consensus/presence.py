@@ -39,8 +39,7 @@ def confidence(
     rest, as a bicycle does under its rider.
     """
     belief = np.minimum(scores, 1) * (scores > NOISE_SCORE)
-    inside = shares >= min(0.5, shares.max())
-    recurrence = np.median(view.meaning[inside] @ prototypes.T, axis=1)
+    recurrence = np.median(view.tokens_on(shares) @ prototypes.T, axis=1)
     unevenness = recurrence.std() / max(recurrence.mean(), 0.05)
     discount = np.exp(-unevenness) * (typical / HIGHEST_TYPICAL) ** 0.25
     return float(soft_overlap(belief, shares) * discount)

@@ -56,7 +56,7 @@ def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
 def _likeness(mask: Mask, view: View) -> Floats:
     """Each patch's best cosine to the object's patches: 1 on it, and 0 for typical background."""
     shares = coverage(mask, view.grid).ravel()
-    cosines = (view.meaning @ view.meaning[shares >= min(0.5, shares.max())].T).max(axis=1)
+    cosines = (view.meaning @ view.tokens_on(shares).T).max(axis=1)
     typical = np.median(cosines[shares == shares.min()])
     likeness: Floats = (cosines - typical) / (1.001 - typical)
     return likeness.reshape(view.grid)

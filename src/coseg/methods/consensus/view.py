@@ -47,6 +47,11 @@ class View:
         colour = unit(self.coarse.histograms.reshape(len(look), -1) @ nearness)
         return unit(np.hstack([self.meaning, look, COLOUR_WEIGHT * colour]))
 
+    def tokens_on(self, shares: Floats) -> Floats:
+        """The meaning of the patches that a mask covers by half, or else covers the most."""
+        tokens: Floats = self.meaning[shares >= min(0.5, shares.max())]
+        return tokens
+
     def scores(self, coefficients: Floats) -> Floats:
         """The group's score of each patch, fitted to this photo: about 1 on the object, 0 off it.
 
