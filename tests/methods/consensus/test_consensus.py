@@ -104,6 +104,13 @@ def test_flat_tiny_and_long_photos_get_masks(with_others):
     assert all(0 <= result.confidence <= 1 for result in results)
 
 
+@pytest.mark.parametrize("size", [(50, 60), (1, 400)])
+def test_a_mask_forced_on_a_flat_photo_has_no_confidence(size):
+    pictures, method = [np.zeros((*size, 3), np.uint8)], coseg.Consensus(patches=64)
+    [result] = coseg.segment(pictures, method=method, no_absent=True)
+    assert (result.status, result.confidence) == ("found", 0)
+
+
 @pytest.mark.parametrize("wanted", [0, 1])
 @pytest.mark.parametrize("kind", ["example", "points"])
 def test_a_hint_on_one_photo_chooses_the_object_in_all(pairs, wanted, kind):

@@ -38,6 +38,8 @@ def confidence(
     It is lower in a group that agrees little, and where some of the mask recurs much less than the
     rest, as a bicycle does under its rider.
     """
+    if len(prototypes) == 0:  # No photo showed an object, so the mask is only a last resort.
+        return 0.0
     belief = np.minimum(scores, 1) * (scores > NOISE_SCORE)
     recurrence = np.median(view.tokens_on(shares) @ prototypes.T, axis=1)
     unevenness = recurrence.std() / max(recurrence.mean(), 0.05)
