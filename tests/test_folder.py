@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from coseg.errors import CosegError
+from coseg.files import write_atomically
 from coseg.folder import OwnedFolder
 
 
@@ -125,3 +126,17 @@ def test_a_run_killed_at_any_step_is_cleaned_up_by_the_next(tmp_path):
         fill(out, ["b", "d"])
         assert listing(out) == {"b", "d"}
     assert lifetime > 30
+
+
+def test_pruning_spares_a_write_that_another_has_under_way(tmp_path, monkeypatch):
+    fill(tmp_path, ["a.png"])
+    replace = Path.replace
+
+    def overtaken(source, target):
+        if target.name == "corrections.json":
+            fill(tmp_path, ["b.png"])
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", overtaken)
+    write_atomically(tmp_path / "corrections.json", b"a click")
+    assert listing(tmp_path) == {"b.png", "corrections.json"}

@@ -2,9 +2,11 @@
 
 import contextlib
 import errno
+import os
 import secrets
 import time
-from collections.abc import Hashable, Iterator
+import zlib
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
 from coseg.errors import CosegError
@@ -24,7 +26,7 @@ _REMEDIES: dict[int | None, str] = {
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write a file, and the folders above it. Readers see the old content or all of the new."""
-    temporary = path.parent / TEMPORARY.replace("*", secrets.token_hex(8))
+    temporary = path.parent / TEMPORARY.replace("*", f"{_tag(path)}-{secrets.token_hex(4)}")
     with explained("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -38,6 +40,20 @@ def write_atomically(path: Path, data: bytes) -> None:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def leftovers(paths: Iterable[Path]) -> Iterator[Path]:
+    """What killed writes of `paths` left. Those of other files may be under way, and are spared."""
+    tags = {(path.parent, _tag(path)) for path in paths}
+    for folder in {folder for folder, _ in tags}:
+        for file in folder.glob(TEMPORARY):
+            if (folder, file.name.split("-")[1]) in tags:
+                yield file
+
+
+def _tag(path: Path) -> str:
+    """Stands for a file's name, which may be too long to be part of another."""
+    return f"{zlib.crc32(os.fsencode(path.name)):08x}"
 
 
 def file_identity(path: Path, *, follow: bool = True) -> Hashable:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from coseg.errors import CosegError
-from coseg.files import MARKER, TEMPORARY, explained, file_identity, write_atomically
+from coseg.files import MARKER, TEMPORARY, explained, file_identity, leftovers, write_atomically
 from coseg.photos.names import fold
 
 _FORMAT = 1
@@ -85,17 +85,16 @@ class OwnedFolder:
     def prune(self, keep: Iterable[str]) -> None:
         """Delete coseg's files other than `keep`, what killed writes left, and emptied folders."""
         keep = self._names.intersection(keep)
-        folders = {parent for name in {MARKER, *self._names} for parent in PurePath(name).parents}
+        folders = {parent for name in self._names for parent in PurePath(name).parents[:-1]}
         with explained("clean", self.path):
             for name in self._names - keep - self._aliases(self._names - keep, keep):
                 if os.path.isfile(self.path / name):  # noqa: PTH113 (false for impossible names)
                     (self.path / name).unlink()
+            for leftover in leftovers(self.path / name for name in {MARKER, *self._names}):
+                leftover.unlink(missing_ok=True)
             for folder in sorted(folders, reverse=True):
-                for leftover in (self.path / folder).glob(TEMPORARY):
-                    leftover.unlink()
-                if folder.parts:
-                    with contextlib.suppress(OSError):  # It is not empty, or is gone.
-                        (self.path / folder).rmdir()
+                with contextlib.suppress(OSError):  # It is not empty, or is gone.
+                    (self.path / folder).rmdir()
         self._record(keep)
 
     def _read_marker(self) -> set[str]:
