@@ -1,18 +1,15 @@
 """DINOv2 as an ONNX graph with int8 matrix products, assembled from its weights."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from coseg.arrays import Array, Floats
+from coseg.arrays import Floats
 from coseg.backbone.layout import DEPTHS, EPSILON, HEAD_WIDTH
+from coseg.backbone.onnx_model import Graph, Model
 
-CONTRIBUTED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 
-
-def dinov2_graph(weights: Callable[[str], Floats]) -> bytes:
+def dinov2_graph(weights: Callable[[str], Floats]) -> Model:
     """From ``patches`` (1, n, 588) and ``positions`` (1, n, width) to the states at `DEPTHS`."""
     graph = _Graph()
     projection = weights("embeddings.patch_embeddings.projection.weight")
@@ -29,29 +26,16 @@ def dinov2_graph(weights: Callable[[str], Floats]) -> bytes:
         states = graph.add("Add", states, block.perceptron(states, exact=index == 0))
         if index + 1 in DEPTHS:
             outputs.append(states)
-    return graph.serialise(["patches", "positions"], outputs)
+    return graph.model(["patches", "positions"], outputs)
 
 
-def product_graph(weight: Floats) -> bytes:
+def product_graph(weight: Floats) -> Model:
     """A model of one of the network's int8 products, of ``states`` and `weight`."""
     graph = _Graph()
-    return graph.serialise(["states"], [graph.int8_product("states", weight)])
+    return graph.model(["states"], [graph.int8_product("states", weight)])
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
-        """Append a node, and name its output. Further outputs are ``NAME.1``, ``NAME.2``..."""
-        name = f"{operator}{len(self._nodes)}"
-        outputs = [name, *(f"{name}.{k}" for k in range(1, attributes.get("num_outputs", 1)))]
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        domain = "com.microsoft" if operator in CONTRIBUTED else None
-        self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
-        return name
-
+class _Graph(Graph):
     def float_product(self, states: str, weight: Floats, bias: Floats) -> str:
         return self.add("Add", self.add("MatMul", states, weight.T), bias)
 
@@ -61,22 +45,6 @@ class _Graph:
         whole = np.rint(weight / scale[:, None]).astype(np.int8).T
         zero = np.zeros(len(scale), np.int8)
         return self.add("DynamicQuantizeMatMul", states, whole, scale, zero, *bias)
-
-    def serialise(self, inputs: list[str], outputs: list[str]) -> bytes:
-        ends = (
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
-            for names in (inputs, outputs)
-        )
-        graph = helper.make_graph(self._nodes, "dinov2", next(ends), next(ends), self._constants)
-        operators = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(
-            helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString()
-        )
-
-    def _constant(self, array: Array) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
-        return name
 
 
 class _Block:

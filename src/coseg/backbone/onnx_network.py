@@ -4,19 +4,19 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-import onnxruntime
 from PIL import Image
 
 from coseg.arrays import Floats
 from coseg.backbone.layout import PATCH
 from coseg.backbone.onnx_graph import dinov2_graph, product_graph
+from coseg.backbone.onnx_model import Session
 
 
 class OnnxNetwork:
     """Runs each picture on one thread: pictures side by side scale better than threads in one."""
 
     def __init__(self, weights: Callable[[str], Floats]) -> None:
-        self._session = _session(dinov2_graph(weights), unsigned=int8_products_overflow())
+        self._session = Session(dinov2_graph(weights), unsigned=int8_products_overflow())
         positions = weights("embeddings.position_embeddings")[0, 1:]
         side = math.isqrt(len(positions))
         bias = weights("embeddings.patch_embeddings.projection.bias")
@@ -30,22 +30,14 @@ class OnnxNetwork:
         positions = _resampling(side, columns) @ by_row.reshape(rows, side, -1)
         inputs = {"patches": patches, "positions": positions}
         feed = {name: array.reshape(1, rows * columns, -1) for name, array in inputs.items()}
-        return [states[0] for states in self._session.run(None, feed)]
+        return [states[0] for states in self._session(**feed)]
 
 
 def int8_products_overflow(*, unsigned: bool = False) -> bool:
     """Whether this CPU sums pairs of int8 products in 16 bits, as x86 without VNNI does."""
     ones = np.ones((64, 64), np.float32)
-    [product] = _session(product_graph(ones), unsigned=unsigned).run(None, {"states": ones})
+    [product] = Session(product_graph(ones), unsigned=unsigned)(states=ones)
     return not np.allclose(product, 64, rtol=0.01)
-
-
-def _session(graph: bytes, *, unsigned: bool) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    # Unsigned weights cannot overflow, but take half as long again where signed ones are safe.
-    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def _resampling(old: int, new: int) -> Floats:
