@@ -1,9 +1,13 @@
+import os
 import shutil
 import socket
+import subprocess
+import sys
+from unittest.mock import Mock
 
 import huggingface_hub
 import pytest
-from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
 from coseg import Consensus, CosegError
 from coseg.backbone import devices
@@ -20,6 +24,13 @@ def own_folder(tmp_path, monkeypatch):
     return tmp_path / "dinov2-with-registers-small", cached
 
 
+@pytest.fixture
+def busy_hub(own_folder, monkeypatch):
+    """A hub whose first answer is an error, which a download would outlast by trying again."""
+    busy = HfHubHTTPError("503", response=Mock(headers={}))
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", Mock(side_effect=busy))
+
+
 def test_cached_weights_need_no_network(monkeypatch):
     folder = SMALL.locate()
     monkeypatch.setattr(socket, "socket", None)
@@ -27,7 +38,7 @@ def test_cached_weights_need_no_network(monkeypatch):
     assert SMALL.locate() == folder
 
 
-def test_download_fills_the_users_folder(own_folder, monkeypatch, command):
+def test_download_fills_the_users_folder(own_folder, busy_hub, monkeypatch, command):
     folder, cached = own_folder
 
     def copy(repository, name, revision, local_dir):
@@ -58,7 +69,22 @@ def test_offline_mode_is_named_before_anything_is_written(monkeypatch, command, 
     assert all(words in message for words in ("HF_HUB_OFFLINE", "coseg download", "COSEG_WEIGHTS"))
 
 
-def test_a_failed_download_gives_the_cause_that_the_hub_wraps(own_folder, monkeypatch):
+def test_without_a_network_the_first_attempt_is_the_last(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        endpoint = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        settings = {"HF_ENDPOINT": endpoint, "HF_HUB_OFFLINE": "0", "no_proxy": "*"}
+        done = subprocess.run(
+            [sys.executable, "-m", "coseg", "download"],
+            env=os.environ | settings | {"COSEG_WEIGHTS": str(tmp_path)},
+            capture_output=True,
+            text=True,
+        )
+    [message] = done.stderr.splitlines()  # The hub's client announces each retry.
+    assert (done.returncode, "Check the connection" in message) == (2, True)
+
+
+def test_a_failed_download_gives_the_cause_that_the_hub_wraps(busy_hub, monkeypatch):
     def refuse(*_, **__):
         raise LocalEntryNotFoundError("An error happened") from ConnectionError("no route")
 
@@ -67,7 +93,9 @@ def test_a_failed_download_gives_the_cause_that_the_hub_wraps(own_folder, monkey
         SMALL.download()
 
 
-def test_a_folder_that_cannot_be_written_is_not_blamed_on_the_network(tmp_path, monkeypatch):
+def test_a_folder_that_cannot_be_written_is_not_blamed_on_the_network(
+    busy_hub, tmp_path, monkeypatch
+):
     (tmp_path / "file").touch()
     monkeypatch.setenv("COSEG_WEIGHTS", str(tmp_path / "file"))
     with pytest.raises(CosegError, match="to a writable folder"):

@@ -1,5 +1,6 @@
 """Pretrained weights, at pinned revisions, from a local folder or the Hugging Face hub."""
 
+import contextlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,11 +31,16 @@ class Checkpoint:
 
     def download(self) -> Path:
         """Fetch the files unless they are there, into ``COSEG_WEIGHTS`` if that is set."""
-        from huggingface_hub import hf_hub_download
+        return self._on_disk() or self._fetch()
 
-        if folder := self._on_disk():
-            return folder
+    def _fetch(self) -> Path:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+        from huggingface_hub.errors import HfHubHTTPError
+
         try:
+            # A download retries for long. That is worth it only if a server answers, however badly.
+            with contextlib.suppress(HfHubHTTPError):
+                get_hf_file_metadata(hf_hub_url(self.repository, CONFIG, revision=self.revision))
             for name in (CONFIG, TENSORS):
                 file = hf_hub_download(
                     self.repository, name, revision=self.revision, local_dir=self._own_folder()
@@ -52,14 +58,12 @@ class Checkpoint:
         return root if is_here else root / Path(self.repository).name
 
     def _on_disk(self) -> Path | None:
-        folder = self._own_folder()
-        if folder is None:
-            from huggingface_hub import try_to_load_from_cache
+        from huggingface_hub.constants import HF_HUB_CACHE
 
-            cached = try_to_load_from_cache(self.repository, TENSORS, revision=self.revision)
-            folder = Path(cached).parent if isinstance(cached, str) else None
-        is_whole = folder and (folder / CONFIG).is_file() and (folder / TENSORS).is_file()
-        return folder if is_whole else None
+        # The cache's documented layout. The hub's own look-up imports all of its HTTP client.
+        cached = Path(HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}", "snapshots")
+        folder = self._own_folder() or cached / self.revision
+        return folder if (folder / CONFIG).is_file() and (folder / TENSORS).is_file() else None
 
 
 def _diagnosis(error: BaseException) -> str:
