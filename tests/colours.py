@@ -82,12 +82,12 @@ def squares(mask):
     return bool(mask[50:70, 30:50].mean() > 0.9), bool(mask[50:70, 110:130].mean() > 0.9)
 
 
-def settled(session):
+def settled(session, despite_saving=False):
     """The state of a session once nothing is left to do in the background."""
     deadline, since = time.monotonic() + 60, -1
     while time.monotonic() < deadline:
         status = session.board.changes(since, 1)["status"]
-        if not status["updating"] and status["saving"] is None:
+        if not status["updating"] and (despite_saving or status["saving"] is None):
             return session.board.changes()
         since = status["revision"]
     raise TimeoutError

@@ -9,6 +9,7 @@ import pytest
 from coseg.corrections import load_corrections
 from coseg.errors import CosegError
 from coseg.marks import Marks
+from coseg.pipeline import steps
 from coseg.results import Results
 from tests.colours import BLUE, RED, Colours, settled, squares, write_photo
 
@@ -78,6 +79,22 @@ def test_a_saved_correction_can_be_undone(session):
     session.undo()
     assert changed(session) == [0, 1, 2, 3, 4]
     assert masks(save(session)) == [BOTH] * 7
+
+
+@pytest.mark.parametrize("method", ["colours", "deaf"])
+def test_a_refit_takes_the_sample_that_a_run_would(photos, run, review, method):
+    for number in range(7):
+        shutil.copy(next(photos.glob(f"?/{number}.png")), photos / f"copy{number}.png")
+    run(method=method, groups=False)
+    session = review()
+    for index in range(3):
+        session.freeze(index, is_absent=True)
+    save(session)
+    session.undo()
+    settled(session)
+    board = session.board
+    expected = steps.learn(board.job.method, [photo.item for photo in board.photos])
+    assert board.fits["photos"].segments.keys() == expected.segments.keys()
 
 
 def test_corrections_outlast_the_session(session, review, run):

@@ -3,7 +3,7 @@
 import dataclasses
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
@@ -30,7 +30,7 @@ class Board:
     fits
         The latest fit of each group that has one.
     unsaved
-        For each group, the photos whose corrections the saved masks do not obey.
+        For each group, the photos whose corrections the saved masks may not obey.
     """
 
     def __init__(self, results: Results, corrections: Mapping[str, Marks]) -> None:
@@ -45,6 +45,7 @@ class Board:
             self.members[result.group].append(index)
         self.fits: dict[str, Fit] = {}
         self.unsaved: dict[str, set[int]] = {group: set() for group in self.members}
+        self._rewriting: set[str] = set()
         self._saved_masks: dict[tuple[int, int], bytes] = {}
         self._status: dict[str, Any] = {}
         self._revision = 0
@@ -74,10 +75,19 @@ class Board:
             self._settle()
             return touched
 
+    def begin_rewriting(self, groups: Iterable[str]) -> None:
+        """Keep what is unsaved in `groups` so, even if it is undone, until a save is adopted.
+
+        Meanwhile, and after a save that fails, their masks on disk are partly old and partly new.
+        """
+        with self._changed:
+            self._rewriting.update(groups)
+
     def adopt(self, results: Results) -> None:
         """Take the results of a save as the new state on disk."""
         with self._changed:
             self.results = results
+            self._rewriting.clear()
             for index, result in enumerate(results):
                 if result is not self.photos[index].result:
                     item = dataclasses.replace(
@@ -156,7 +166,10 @@ class Board:
     def _settle(self) -> None:
         """Note what is unsaved, and drop the drafts of photos whose saved masks stand again."""
         for group, members in self.members.items():
-            self.unsaved[group] = {index for index in members if not self.photos[index].is_saved}
+            unsaved = {index for index in members if not self.photos[index].is_saved}
+            if group in self._rewriting:
+                unsaved |= self.unsaved[group]
+            self.unsaved[group] = unsaved
             for index in members:
                 if self.photos[index].draft and not self.needs_draft(index):
                     self._update(index, draft=None)

@@ -4,9 +4,9 @@ import dataclasses
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import compress
 
 from coseg.pipeline import steps
+from coseg.pipeline.inputs import Item
 from coseg.pipeline.model_file import load_model
 from coseg.review.board import Board
 from coseg.review.sources import Sources
@@ -80,18 +80,38 @@ class Refitter:
             job.method.prepare()
             self._is_prepared = True
         members = board.members[group]
-        results = [board.photos[index].result for index in members]
-        usable = list(compress(members, workers.map(self._sources.seems_usable, results)))
-        items = {index: board.photos[index].item for index in usable}
         if job.model:
             fit = steps.Fit(load_model(job.model, job.method))
         else:
-            fit = steps.learn(job.method, list(items.values()), workers.map)
+            fit = steps.learn(job.method, self._candidates(members, workers), workers.map)
         board.fits[group] = fit
 
         # The sample is answered already. The others follow in the order of the page.
-        sample = [index for index in usable if steps.identity(items[index]) in fit.segments]
-        others = sorted({*usable} - {*sample}, key=lambda i: board.photos[i].result.confidence)
-        list(workers.map(steps.Attempt(board.redraft), sample + others))
+        sample = [i for i in members if steps.identity(board.photos[i].item) in fit.segments]
+        others = sorted({*members} - {*sample}, key=lambda i: board.photos[i].result.confidence)
+        list(workers.map(steps.Attempt(self._redraft), sample + others))
         if board.teaches:
             list(workers.map(board.saved_mask, sample))  # Ahead of the first correction.
+
+    def _candidates(self, members: list[int], workers: Workers) -> list[Item]:
+        """Enough unchanged photos to hold the sample: the marked, then the lowest digests.
+
+        Features are cached by digest, so a photo is checked before it is described. That reads it,
+        which would take too long for all of a large group.
+        """
+        photos = [self._board.photos[index] for index in members]
+        photos.sort(key=lambda photo: (not photo.item.marks, photo.item.digest))
+        wanted = sum(bool(each.item.marks) for each in photos) + self._board.job.method.sample_size
+        faults = workers.map(self._sources.fault, [photo.result for photo in photos])
+        distinct = {}
+        for photo, fault in zip(photos, faults, strict=True):
+            if not fault:
+                distinct[steps.identity(photo.item)] = photo.item
+            if len(distinct) == wanted:
+                break
+        return list(distinct.values())
+
+    def _redraft(self, index: int) -> None:
+        board = self._board
+        if board.needs_draft(index) and not self._sources.fault(board.photos[index].result):
+            board.redraft(index)

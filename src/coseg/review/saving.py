@@ -3,6 +3,7 @@
 import dataclasses
 import threading
 from collections.abc import Callable, Collection
+from functools import partial
 
 from coseg.errors import CosegError
 from coseg.folder import OwnedFolder
@@ -20,44 +21,60 @@ class Saver:
     def __init__(self, board: Board, sources: Sources, workers: Workers) -> None:
         self._board, self._sources, self._workers = board, sources, workers
         self._index = board.results.location.out / INDEX
-        self._index_time = self._index.stat().st_mtime_ns
+        self._known_index = self._read_index()
         self._running: tuple[threading.Thread, Workers] | None = None
+        self._lock = threading.Lock()  # Keeps `_running` in step with what the board says.
 
     def start(self, on_saved: Callable[[Results, set[str]], None]) -> None:
         """Save the corrected groups, unless a save is under way, and pass on results and groups."""
         groups = {group for group, unsaved in self._board.unsaved.items() if unsaved}
-        if not groups or (self._running and self._running[0].is_alive()):
-            return
         workers = dataclasses.replace(self._workers)
 
         def save() -> None:
             with self._board.reporting():
                 on_saved(self._rewrite(groups, workers), groups)
-            self._board.announce(saving=None)
+            with self._lock:
+                self._running = None
+                self._board.announce(saving=None)
 
-        self._board.announce(saving=0, error=None)
-        self._running = threading.Thread(target=save, daemon=True), workers
-        self._running[0].start()
+        with self._lock:
+            if groups and not self._running:
+                self._board.announce(saving=0, error=None)
+                thread = threading.Thread(target=save, name="coseg-save", daemon=True)
+                self._running = thread, workers
+                thread.start()
 
     def close(self) -> None:
         """Interrupt a save, which leaves its corrections unsaved."""
-        if self._running:
-            thread, workers = self._running
+        with self._lock:
+            running = self._running
+        if running:
+            thread, workers = running
             workers.stopped = True
             thread.join()
 
     def _rewrite(self, groups: set[str], workers: Workers) -> Results:
-        board, index = self._board, self._index
-        if not index.exists() or index.stat().st_mtime_ns != self._index_time:
+        board = self._board
+        if self._read_index() != self._known_index:
             raise CosegError(
-                f"Another command has rewritten {index.parent}. Start `coseg review` again; "
+                f"Another command has rewritten {self._index.parent}. Start `coseg review` again; "
                 "corrections are kept."
             )
         # A run would take a missing photo for a failed one, and delete its mask.
         self._sources.check(each for each in board.results if each.group in groups)
-        results = _rerun(board.results, groups, workers, lambda done: board.announce(saving=done))
-        self._index_time = index.stat().st_mtime_ns
+        board.begin_rewriting(groups)
+        results = _rerun(board.results, groups, workers, partial(self._report, workers))
+        self._known_index = self._read_index()
         return results
+
+    def _report(self, workers: Workers, done: float) -> None:
+        # A run that fails in one group does not wait for the others, which may report after it.
+        with self._lock:
+            if self._running and self._running[1] is workers:
+                self._board.announce(saving=done)
+
+    def _read_index(self) -> bytes | None:
+        return self._index.read_bytes() if self._index.exists() else None
 
 
 def _rerun(

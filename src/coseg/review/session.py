@@ -49,7 +49,7 @@ class Session:
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
         self._editing = threading.RLock()
-        self.board.announce(canUndo=False, canRedo=False, saving=None, error=None)
+        self.board.announce(canUndo=False, canRedo=False, updating=False, saving=None, error=None)
         self._refitter = Refitter(self.board, self._sources, workers)
         first = min(self.board.photos, key=lambda p: (bool(p.result.error), p.result.confidence))
         self._anticipate(first)
@@ -145,6 +145,16 @@ class Session:
             self._spread(index for group in groups for index in board.unsaved[group])
             for group in groups if board.teaches else ():
                 self._refitter.request(group)
+            self._spread(board.correct(self._corrected_elsewhere()))
+
+    def _corrected_elsewhere(self) -> dict[str, Marks]:
+        """Where the file, which a save obeys, differs from the board, as after another review."""
+        stored = load_corrections(self.out)
+        return {
+            photo.item.digest: marks
+            for photo in self.board.photos
+            if (marks := stored.get(photo.item.digest, Marks())) != photo.correction
+        }
 
     def _edit(self, index: int, correction: Marks) -> Answer:
         before = self.board.photos[index].correction

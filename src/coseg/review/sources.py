@@ -1,12 +1,11 @@
 """Making sure that the photos are still those that were segmented."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.photos.decode import digest
-from coseg.results import INDEX, Result, Results
+from coseg.results import Result, Results
 
 
 class Sources:
@@ -14,7 +13,6 @@ class Sources:
 
     def __init__(self, results: Results) -> None:
         self._out = results.location.out
-        self._run_time = (self._out / INDEX).stat().st_mtime_ns
         self._verified: set[tuple[str, int]] = set()
 
     def fault(self, result: Result) -> str | None:
@@ -33,13 +31,6 @@ class Sources:
             f"{result.source} {cause}. Put it back, or run `coseg run` on the photos as they are "
             f"now, into {self._out}. Corrections are kept."
         )
-
-    def seems_usable(self, result: Result) -> bool:
-        """As `fault`, for whole groups: a file that is older than the results is not read."""
-        with suppress(OSError):
-            if result.source and not result.error and _last_touched(result.source) < self._run_time:
-                return True
-        return not self.fault(result)
 
     def check(self, results: Iterable[Result]) -> None:
         """Raise `CosegError` for the first photo that has a mask and can no longer be used."""
