@@ -72,6 +72,12 @@ def test_copies_count_once(photos, calls):
     assert calls["fitted"] == [1]
 
 
+def test_a_sample_of_one_is_not_called_a_group_of_one(photos, monkeypatch):
+    monkeypatch.setattr(Colours, "sample_size", 1)
+    assert segment(photos).notices == []
+    assert "nothing could be compared" in segment(photos / "b" / "5.png").notices[0]
+
+
 def test_a_broken_photo_gives_up_its_place_in_the_sample(photos, calls):
     for file in sorted((photos / "a").iterdir()):
         file.write_bytes(file.read_bytes()[:-60])
@@ -245,6 +251,12 @@ def test_a_model_that_does_not_fit_is_refused_by_name(photos, out, tmp_path, cha
     with pytest.raises(coseg.CosegError, match=message):
         segment(photos, model=file, out=out)
     assert not out.exists()
+
+
+def test_a_model_is_not_saved_over_a_folder(photos):
+    for folder in (photos, photos.anchor):
+        with pytest.raises(coseg.CosegError, match="Save the model"):
+            segment(photos, save_model=folder)
 
 
 def test_a_model_with_a_pickle_in_it_is_not_opened(photos, tmp_path):

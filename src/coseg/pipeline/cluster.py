@@ -3,13 +3,27 @@
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from coseg.edition import EDITION
 from coseg.errors import CosegError
 from coseg.workers import Workers
 
 PATIENCE_SECONDS = 5
+
+
+@dataclass(kw_only=True)
+class ClusterWorkers(Workers):
+    """Workers that can keep a value for many tasks."""
+
+    client: Any
+
+    def share(self, value: object) -> object:
+        """Send `value` once. What is returned stands for it among the arguments of `map`."""
+        # Scattered data dies with its workers. A task's result is made again by the scheduler.
+        return self.client.submit(lambda same: same, value, pure=False)
 
 
 @contextmanager
@@ -58,10 +72,11 @@ def cluster_workers(address: str, photos: Path | None) -> Iterator[Workers]:
                     "Every worker needs the photos at the same path as this machine."
                 )
         # Dask's executor never ends a task whose result was on its way when the scheduler went.
-        workers = Workers(
+        workers = ClusterWorkers(
             client.get_executor(pure=False),
             sum(client.nthreads().values()),
             is_lost=lambda: client.status != "running",
+            client=client,
         )
         try:
             yield workers

@@ -40,7 +40,7 @@ def load_model(path: Path, method: AnyMethod) -> Any:
 
 def check_destination(path: Path) -> None:
     """Refuse, ahead of any work, to save over anything but an earlier model."""
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    folder = next(filter(Path.exists, path.absolute().parents), path)
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise CosegError(f"{path} cannot be written. Save the model in another folder.")
     if not path.exists():

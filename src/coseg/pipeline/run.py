@@ -17,6 +17,7 @@ from coseg.folder import OwnedFolder
 from coseg.marks import Marks
 from coseg.photos.names import mask_names
 from coseg.pipeline import steps
+from coseg.pipeline.cluster import ClusterWorkers
 from coseg.pipeline.inputs import Item
 from coseg.pipeline.job import Job
 from coseg.pipeline.model_file import load_model, save_model
@@ -133,23 +134,28 @@ class _Run:
     def _group(self, name: str, items: list[Item]) -> None:
         method = self.job.method
         fit = Fit(self.model) if self.job.model else self._learn(items)
-        if len(fit.segments) == 1 and not any(item.marks for item in items):
-            self.notices.append(
-                f"{name} has only one distinct photo, so nothing could be compared: "
-                "its mask is the most prominent object."
-            )
         if fit.model is not None:
             if learned := method.learned(fit.model):
                 self.learned[name] = learned
             if self.job.save_model:
                 save_model(self.job.save_model, method, fit.model)
 
-        # Only a photo without a segment needs the model, which is costly to send to a cluster.
+        # Only a photo without a segment needs the model, which is costly to send elsewhere.
         segments = [fit.segments.get(steps.identity(item)) for item in items]
-        models = (None if segment else fit.model for segment in segments)
+        model = fit.model
+        if isinstance(self.workers, ClusterWorkers) and not all(segments):
+            model = self.workers.share(model)
+        models = (None if segment else model for segment in segments)
         answers = self.workers.map(partial(Attempt(steps.answer), method), models, items, segments)
         for item, answer in zip(items, answers, strict=True):
             self._record(item, answer)
+
+        readable = {self.results[item.path].digest for item in items} - {None}
+        if len(readable) == 1 and not (self.job.model or any(item.marks for item in items)):
+            self.notices.append(
+                f"{name} has only one distinct photo, so nothing could be compared: "
+                "its mask is the most prominent object."
+            )
 
     def _learn(self, items: list[Item]) -> Fit:
         if self.workers.is_local:
