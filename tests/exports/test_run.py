@@ -17,7 +17,7 @@ from coseg.exports.registry import TARGETS, options_of
 from coseg.marks import Marks
 from coseg.results import Location
 from tests.colours import BLUE
-from tests.exports.runs import MASK, files, finished_run
+from tests.exports.runs import MASK, files, finished_run, pixels
 
 MASK_TARGETS = ["colmap", "nerfstudio", "meshroom", "metashape", "kohya", "onetrainer"]
 DATA_SETS = ["coco", "yolo", "voc"]
@@ -138,6 +138,9 @@ def test_photos_that_a_tool_cannot_tell_apart(tmp_path, to, other, confused):
         ({"to": "cutout", "crop": True, "margin": -1}, "margin from 0"),
         ({"to": "cutout", "background": "#12345678"}, "not a solid colour"),
         ({"to": "cutout", "background": ""}, "not a solid colour"),
+        ({"to": "cutout", "background": (255, 255, 255)}, "not a solid colour. Try white"),
+        ({"to": "cutout", "crop": True, "margin": 0.1}, "margin in whole pixels, not 0.1"),
+        ({"to": "kohya", "grow": 2.5}, "grow in whole pixels, not 2.5"),
     ],
 )
 def test_unusable_options(tmp_path, options, match):
@@ -156,6 +159,27 @@ def test_photos_that_changed_moved_or_never_were_files(tmp_path):
     in_memory = dataclasses.replace(run[0], location=Location(None, tmp_path / "out"))
     run = dataclasses.replace(run, images=(in_memory,), location=in_memory.location)
     refused(run, tmp_path / "x", "in memory", to="coco")
+
+
+@pytest.mark.parametrize("to", ["cutout", "colmap", "coco"])
+def test_a_mask_that_an_editor_spoiled_stops_the_export_before_it_writes(tmp_path, to):
+    run = finished_run(tmp_path, dict.fromkeys(["a.jpg", "b.jpg", "c.jpg"], MASK))
+    Image.fromarray(MASK[::2, ::2]).save(tmp_path / "out/masks/b.png")
+    (tmp_path / "out/masks/c.png").write_bytes(b"")
+    refused(run, tmp_path / "x", r"their photos' size: masks/b.png, masks/c.png\.", to=to)
+
+
+def test_every_clash_of_names_is_named(tmp_path):
+    run = finished_run(tmp_path, dict.fromkeys(["x/a.jpg", "x/b.jpg", "y/a.jpg", "y/b.jpg"], MASK))
+    refused(run, tmp_path / "e", r": x/a.jpg, y/a.jpg, x/b.jpg, y/b.jpg\.", to="meshroom")
+
+
+def test_an_inverted_mask_of_nothing_is_not_called_empty(photos, out, tmp_path, command):
+    Image.new("RGB", (160, 120)).save(photos / "dark.png")
+    coseg.segment(photos, out=out, method="colours")
+    messages = command("export", out, "--to", "colmap", "-o", tmp_path / "x", "--invert")[2]
+    assert "all white, as no object was found: dark.png" in messages
+    assert pixels(tmp_path / "x/dark.png.png").all()
 
 
 def test_nothing_to_export(tmp_path):

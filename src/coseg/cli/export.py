@@ -50,7 +50,8 @@ def export(
         exported = exports.export(**context.params, progress=progress)  # The names are the same.
     if exported.absent:
         is_kept = exported.absent[0] in exported.photos
-        outcome = "Exported as empty" if is_kept else "Left out (--include-absent keeps them)"
+        kept_as = "all white" if invert else "empty"
+        outcome = f"Exported as {kept_as}" if is_kept else "Left out (--include-absent keeps them)"
         say(f"{outcome}, as no object was found: {', '.join(exported.absent)}", style="yellow")
     if exported.failed:
         say(f"Left out, as they failed in the run: {', '.join(exported.failed)}", style="yellow")

@@ -8,7 +8,7 @@ from pathlib import Path
 from coseg.corrections import CORRECTIONS
 from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.exports.target import Target, listed, source_of
-from coseg.photos.decode import digest
+from coseg.photos.decode import digest, upright_size
 from coseg.photos.names import fold
 from coseg.results import Result, Results
 from coseg.workers import Workers
@@ -47,16 +47,15 @@ def check_names_differ(target: Target) -> None:
     for photo in target.photos:
         for name in target.names(photo):
             users[fold(name)].append(photo.path)
-    if clashes := list(dict.fromkeys(tuple(paths) for paths in users.values() if len(paths) > 1)):
-        others = f" (the first of {len(clashes)} such names)" if len(clashes) > 1 else ""
+    if clashing := {path: None for paths in users.values() if len(paths) > 1 for path in paths}:
         raise CosegError(
-            f"{target.name} cannot tell these photos apart by name: {listed(clashes[0])}{others}. "
+            f"{target.name} cannot tell these photos apart by name: {listed(clashing)}. "
             "Give each a name of its own, and run coseg again."
         )
 
 
 def check_files_are_unchanged(target: Target, workers: Workers) -> None:
-    """Refuse photos that are not those of the run, and masks that are gone."""
+    """Refuse photos that are not those of the run, and masks that are gone or spoiled."""
     photos, out = target.results.location.photos, target.results.location.out
     remedy = f"or run `coseg run` on the photos as they are now, into {out}."
     if photos and not photos.is_dir():
@@ -69,6 +68,11 @@ def check_files_are_unchanged(target: Target, workers: Workers) -> None:
     names = (str(photo.mask_name) for photo in target.photos)
     if missing := [name for name in names if not (out / name).is_file()]:
         raise CosegError(f"{out} has lost these masks: {listed(missing)}. Repeat `coseg run`.")
+    if spoiled := [str(photo.mask_name) for photo in target.photos if not _mask_fits(photo)]:
+        raise CosegError(
+            f"These masks in {out} are damaged, or no longer of their photos' size: "
+            f"{listed(spoiled)}. Save them at that size, or repeat `coseg run`."
+        )
 
 
 def check_only_adds(target: Target, directory: Path, workers: Workers) -> None:
@@ -94,6 +98,13 @@ def _path_if_changed(photo: Result) -> str | None:
         if digest(source_of(photo)) == photo.digest:
             return None
     return photo.path
+
+
+def _mask_fits(photo: Result) -> bool:
+    """The user may have edited the mask since the run."""
+    with contextlib.suppress(UnreadablePhotoError):
+        return upright_size(photo.location.out / str(photo.mask_name)) == photo.size
+    return False
 
 
 def _holds(path: Path, data: bytes) -> bool:

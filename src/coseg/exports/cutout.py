@@ -14,7 +14,7 @@ from coseg.arrays import Array
 from coseg.edges.matte import matte
 from coseg.errors import CosegError
 from coseg.exports.metadata import camera_exif
-from coseg.exports.target import Target, encode_image, listed, mask_of, source_of
+from coseg.exports.target import Target, encode_image, listed, source_of
 from coseg.photos.colour import to_srgb
 from coseg.photos.decode import over, read_layers
 from coseg.photos.names import stem
@@ -84,7 +84,7 @@ def _cut_out(photo: Result) -> tuple[Array, Array, bytes | None]:
     layers, _ = read_layers(source_of(photo))
     is_rgb = layers.mode == "RGB"
     picture = np.ascontiguousarray(layers.colour) if is_rgb else to_srgb(layers)
-    colours, alpha = matte(picture, mask_of(photo))
+    colours, alpha = matte(picture, photo.mask)
     if layers.alpha is not None:
         # Where the photo is see-through already, it has no background to remove.
         alpha = np.minimum(alpha, layers.alpha)
@@ -95,7 +95,7 @@ def _cut_out(photo: Result) -> tuple[Array, Array, bytes | None]:
 
 def _parse(colour: str) -> tuple[int, ...]:
     with contextlib.suppress(ValueError):
-        channels = ImageColor.getrgb(colour)
+        channels = ImageColor.getrgb(str(colour))
         if len(channels) == 3 and max(channels) <= 255:
             return channels
     raise CosegError(f"{colour!r} is not a solid colour. Try white, or '#f0f0f0'.")

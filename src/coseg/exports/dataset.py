@@ -9,7 +9,7 @@ from PIL import Image
 
 from coseg.errors import CosegError
 from coseg.exports.regions import Region, connected_parts
-from coseg.exports.target import Target, encode_image, listed, mask_of, source_of
+from coseg.exports.target import Target, encode_image, listed, source_of
 from coseg.photos.decode import decode
 from coseg.photos.opening import open_file, open_image
 from coseg.photos.orientation import stored_orientation
@@ -36,7 +36,7 @@ class Dataset(Target):
 
     def objects(self, photo: Result) -> Iterator[Region]:
         """Each object in a photo."""
-        mask = mask_of(photo)
+        mask = photo.mask
         if mask.any():
             whole = Region.of(mask)
             yield from connected_parts(whole) if self.split else [whole]

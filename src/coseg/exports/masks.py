@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from coseg.arrays import Mask
-from coseg.exports.target import Target, listed, mask_of, source_of
+from coseg.exports.target import Target, listed, source_of
 from coseg.photos.names import stem
 from coseg.photos.opening import open_image
 from coseg.photos.orientation import pending_orientation, stored_orientation, to_stored
@@ -55,7 +55,7 @@ class Masks(Target):
         return [template.format(path=path, stem=stem(path), flat=posixpath.basename(stem(path)))]
 
     def convert(self, photo: Result) -> list[bytes]:
-        mask, orientation = grown(mask_of(photo), self.grow), self._orientation(photo)
+        mask, orientation = grown(photo.mask, self.grow), self._orientation(photo)
         if orientation != 1:
             self._turned.add(photo.path)
         if self.grow < 0 and photo.status == "found" and not mask.any():

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from numbers import Integral
 from pkgutil import resolve_name
 from typing import Any
 
@@ -35,6 +36,8 @@ def make_target(name: str, results: Results, options: Mapping[str, Any]) -> Targ
             raise CosegError(
                 f"--{option.replace('_', '-')} is for {takers}, not {name}. Leave it out."
             )
+        if value and Options.__annotations__[option] is int and not isinstance(value, Integral):
+            raise CosegError(f"Give {option} in whole pixels, not {value!r}.")
     return _type_of(name)(name, results, **{key: options[key] for key in own & options.keys()})
 
 

@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 
 from PIL import Image
 
-from coseg.arrays import Mask
 from coseg.errors import CosegError
 from coseg.photos.names import mask_names
 from coseg.results import Result, Results
@@ -68,14 +67,6 @@ def source_of(photo: Result) -> Path:
     if photo.source is None:
         raise CosegError("These photos were given in memory. To export, segment them as files.")
     return photo.source
-
-
-def mask_of(photo: Result) -> Mask:
-    """The photo's mask, which the user may have edited since the run."""
-    mask = photo.mask
-    if mask.shape != photo.size:
-        raise CosegError(f"{photo.mask_name} no longer has the size of its photo. Repeat the run.")
-    return mask
 
 
 def encode_image(image: Image.Image, format: str, **options: Any) -> bytes:
