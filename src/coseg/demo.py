@@ -9,13 +9,15 @@ from PIL import Image, ImageDraw, ImageOps
 from skimage import data
 
 from coseg.arrays import Mask, Picture
+from coseg.errors import CosegError
 from coseg.evaluation import Evaluation, evaluate
+from coseg.files import MARKER
 from coseg.folder import OwnedFolder
 from coseg.pipeline.api import segment
 from coseg.pipeline.run import Progress
 from coseg.png import encode_mask
 from coseg.report import add_scores
-from coseg.results import Results
+from coseg.results import INDEX, Results
 
 SIZE = (560, 420)
 # A photo with a prominent object of its own; then the cup's width, left, top and turn in it.
@@ -51,6 +53,8 @@ def demo_group() -> Iterator[tuple[str, Picture, Mask]]:
 
 def run_demo(out: Path, progress: Progress | None = None) -> tuple[Results, Evaluation]:
     """Write the group to ``out/photos`` and ``out/truth``, segment it into `out`, and score it."""
+    if (out / INDEX).exists() and not (out / "photos" / MARKER).exists():
+        raise CosegError(f"{out} holds the results of a run. Choose another folder for the demo.")
     files: dict[str, dict[str, bytes]] = {"photos": {}, "truth": {}}
     for name, picture, mask in demo_group():
         jpeg = io.BytesIO()

@@ -8,6 +8,7 @@ import sys
 import pytest
 from PIL import Image
 
+import coseg
 from coseg.methods.registry import METHODS, parse_method
 
 MISTAKES = {
@@ -94,6 +95,14 @@ def test_the_demo_prints_its_accuracy_and_runs_again(command, out):
         assert status == 0
         assert float(re.search(r"J = (\S+)", message)[1]) > 0.95
     assert str(out / "report.html") in message
+
+
+def test_the_demo_does_not_replace_the_masks_of_a_real_run(command, photos, out):
+    coseg.segment(photos, out=out, method="colours")
+    before = sorted(out.rglob("*"))
+    status, _, message = command("demo", "-o", out)
+    assert (status, sorted(out.rglob("*"))) == (2, before)
+    assert "holds the results of a run" in message
 
 
 def test_help_imports_nothing_heavy():
