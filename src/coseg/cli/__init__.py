@@ -1,5 +1,7 @@
 """The ``coseg`` command. It only parses and reports, and imports what it needs as it goes."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -60,6 +62,7 @@ def main() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Python warns of higra's docstrings where the installer left them uncompiled, as uv does.
     warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*higra")
+    atexit.register(gc.freeze)  # Spares Python's last search for cycles among numba's many objects.
     try:
         app(prog_name="coseg")
     except (CosegError, OSError) as error:
