@@ -14,6 +14,7 @@ def test_the_map_keeps_order_and_submits_only_a_little_ahead():
     with local_workers() as workers:
         squares = workers.map(pow, numbers, itertools.repeat(2))
         assert list(itertools.islice(squares, 5)) == [0, 1, 4, 9, 16]
+        workers.executor.shutdown()  # A task still under way would hold OpenCV to one thread.
     assert next(numbers) <= 5 + 3 * workers.count
     assert cv2.getNumThreads() == threads
 

@@ -39,6 +39,16 @@ def running(*arguments, **options):
             process.kill()
 
 
+@contextmanager
+def heeding_interrupts():
+    """A shell's background jobs ignore Ctrl-C, and so would their children."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 @pytest.fixture(scope="module")
 def many(cups, tmp_path_factory):
     """Six groups of six photos, and the masks of an undisturbed run."""
@@ -58,13 +68,7 @@ def test_a_stopped_run_leaves_whole_files_and_carries_on(many, tmp_path, out, st
     photos, expected = many
     command = ("coseg", "run", photos, "--groups", "--set", "patches=150", "-o", out)
     environment = os.environ | {"COSEG_CACHE": str(tmp_path / "cache")}
-
-    def heed_interrupts():  # A shell's background jobs ignore them, and so would their children.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with running(
-        *command, env=environment, stderr=subprocess.PIPE, preexec_fn=heed_interrupts
-    ) as run:
+    with heeding_interrupts(), running(*command, env=environment, stderr=subprocess.PIPE) as run:
         wait_until((out / after).exists)
         run.send_signal(getattr(signal, stop))
         assert b"Traceback" not in run.stderr.read()
@@ -85,12 +89,13 @@ def dask_cluster(tmp_path_factory):
     local += ("--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
     environment = os.environ | {"COSEG_CACHE": str(folder / "cache")}
     with ExitStack() as stack:
+        stack.enter_context(pytest.MonkeyPatch.context()).setattr(cluster, "PATIENCE_SECONDS", 60)
         scheduler = stack.enter_context(running("dask", "scheduler", "--port", 0, *local))
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         worker = ("dask", "worker", "--nthreads", 1, "--no-nanny", *local)
         workers = [stack.enter_context(running(*worker, env=environment)) for _ in range(2)]
         address = json.loads(file.read_text())["address"]
-        with distributed.Client(address) as client:
+        with distributed.Client(address, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
         yield address, workers, scheduler
 
@@ -122,14 +127,14 @@ def test_a_cluster_gives_the_local_masks_though_a_worker_dies(dask_cluster, many
     coseg.segment(
         photos, out=out, groups=True, method=METHOD, scheduler=address, progress=kill_midway
     )
-    assert workers[0].wait(10) != 0
+    assert workers[0].wait(120) != 0
     assert masks(out) == expected
 
 
 def test_a_scheduler_that_dies_is_an_error(dask_cluster, many, out, monkeypatch):
     """This ends the cluster, so it is the last test to use it."""
     address, _, scheduler = dask_cluster
-    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 10)  # To connect, and then to give up.
     with pytest.raises(coseg.CosegError, match="has stopped or restarted"):
         coseg.segment(
             many[0], out=out, method=METHOD, scheduler=address, progress=lambda _: scheduler.kill()

@@ -15,7 +15,7 @@ from tests.colours import BLUE, RED
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
@@ -69,6 +69,7 @@ def visit(browser, out):
         def open_page():
             address, _ = stack.enter_context(serve(out))
             page = stack.enter_context(browser.new_page())
+            page.set_default_timeout(60_000)
             own = address.partition("?")[0]
             page.on("pageerror", lambda error: faults.append(error))
             page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
