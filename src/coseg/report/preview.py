@@ -7,6 +7,7 @@ from coseg.arrays import Mask, Picture
 from coseg.vision.resize import coverage, resize, size_with_area
 
 PREVIEW_PIXELS = 100_000
+LONGEST_JPEG = 65_500
 OUTLINE_COLOUR = (60, 255, 170)
 
 
@@ -22,7 +23,8 @@ def overlay(picture: Picture, mask: Mask) -> Picture:
 
 def preview(picture: Picture, mask: Mask) -> bytes:
     """A small JPEG of the overlay, for a mask of the picture's size."""
-    size = size_with_area(mask.shape, min(PREVIEW_PIXELS, mask.size))
+    height, width = size_with_area(mask.shape, min(PREVIEW_PIXELS, mask.size))
+    size = min(height, LONGEST_JPEG), min(width, LONGEST_JPEG)
     # Averaging every pixel of a large photo would take longer than finding its mask.
     step = max(1, min(mask.shape[0] // size[0], mask.shape[1] // size[1]) // 2)
     shown = overlay(resize(picture[::step, ::step], size), mask[::step, ::step])
