@@ -67,7 +67,7 @@ def outlines(data: Path, plots: Path) -> None:
         # Replacing `answer` keeps these masks out of the cache.
         with (
             mock.patch.object(steps, "full_size_mask", lambda m, p: resize_mask(m, p.shape)),
-            mock.patch.object(steps, "answer", lambda _, __, *each: steps.finish(*each)),
+            mock.patch.object(steps, "answer", _answer_uncached),
         ):
             plain = _run(groups)
         for label, run in (("interpolation", plain), ("cuts in a band", _run(groups))):
@@ -85,9 +85,13 @@ def _run(groups: list[Group], **hints: object) -> dict[Path, coseg.Result]:
     return dict(zip(photos, coseg.segment(photos, groups=True, **hints), strict=True))
 
 
+def _answer_uncached(method, _model, item, segment) -> steps.Finished:
+    return steps.finish(item, steps.redrawn(method, item, segment))
+
+
 def _answer_alone(method, _model, item, _segment) -> steps.Finished:
-    _, [segment] = method.fit([steps.describe(method, item)], [None], map)
-    return steps.finish(item, segment)
+    model, [segment] = method.fit([steps.describe(method, item)], [None], map)
+    return _answer_uncached(method, model, item, segment)
 
 
 def _overlaps(groups: list[Group], run: dict[Path, coseg.Result]) -> list[list[float]]:

@@ -263,3 +263,27 @@ def test_a_model_with_a_pickle_in_it_is_not_opened(photos, tmp_path):
     np.savez(tmp_path / "model.npz", index=np.array([{}], object))
     with pytest.raises(coseg.CosegError, match="not a coseg model"):
         segment(photos, model=tmp_path / "model.npz")
+
+
+def test_a_photo_that_is_replaced_during_a_run_fails_and_spoils_no_cache(
+    photos, monkeypatch, calls
+):
+    file, identify = photos / "a/0.png", steps.identify
+    original = file.read_bytes()
+
+    def overtaken(item):
+        found = identify(item)
+        Image.new("RGB", (160, 120)).save(file)
+        return found
+
+    with monkeypatch.context() as patch:
+        patch.setattr(steps, "identify", overtaken)
+        assert "changed during the run" in coseg.segment([file], method="colours")[0].error
+    file.write_bytes(original)
+    assert squares(coseg.segment([file], method="colours")[0].mask) == (True, True)
+
+
+@pytest.mark.parametrize("size", [(1, 70_000), (70_000, 1)])
+def test_a_strip_that_is_too_long_for_a_jpeg_gets_a_mask(size):
+    [result] = coseg.segment([np.full((*size, 3), 200, np.uint8)], method="colours")
+    assert result.mask.shape == size

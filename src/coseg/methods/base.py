@@ -37,6 +37,15 @@ class Hint:
         return bool(self.mask is not None or self.include or self.exclude)
 
 
+class Redrawing(Protocol):
+    """Draws a mask in more detail, from its whole photo at about `pixels`. It can be pickled."""
+
+    @property
+    def pixels(self) -> int: ...
+
+    def __call__(self, picture: Picture, /) -> Mask: ...
+
+
 @dataclass(frozen=True)
 class Segment:
     """A method's answer for one photo.
@@ -49,11 +58,14 @@ class Segment:
         From 0 to 1.
     details
         Figures particular to the method, for ``results.json`` and the report.
+    redrawing
+        A last step that needs the photo again, if the mask would gain from one.
     """
 
     mask: Mask
     confidence: float
     details: Mapping[str, float] = field(default_factory=dict)
+    redrawing: Redrawing | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import pickle
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 import cv2
@@ -16,10 +18,10 @@ from coseg.edges.outline import full_size_mask
 from coseg.edition import EDITION
 from coseg.errors import UnreadablePhotoError
 from coseg.methods.base import AnyMethod, Hint, ParallelMap, Segment
-from coseg.photos.decode import decode, digest, upright_size
+from coseg.photos.decode import Photo, decode, digest, upright_size
 from coseg.pipeline.archive import pack, rebuild, unpack
 from coseg.pipeline.inputs import Item
-from coseg.png import encode_mask
+from coseg.png import decode_mask, encode_mask
 from coseg.report.preview import preview
 from coseg.vision.resize import resize_mask, size_with_area
 from coseg.workers import full_size_photos
@@ -82,11 +84,19 @@ def describe(method: AnyMethod, item: Item) -> Any:
 
     def compute() -> Any:
         with full_size_photos.holding(item.size):
-            picture = decode(item.source, method.pixels).picture
+            picture = _read(item, method.pixels).picture
         return method.describe(picture)
 
     key = f"{method.name} {method.feature_key} {item.digest}"
     return _cached(key, method.features_type, compute)
+
+
+def _read(item: Item, pixels: int | None = None) -> Photo:
+    """A photo that still has its digest, under which all that follows from it is cached."""
+    photo = decode(item.source, pixels)
+    if isinstance(item.source, Path) and digest(item.source) != item.digest:
+        raise UnreadablePhotoError("The file changed during the run. Repeat the run.")
+    return photo
 
 
 def _cached(key: str, kind: type[Output], compute: Callable[[], Output]) -> Output:
@@ -147,6 +157,7 @@ def answer(method: AnyMethod, model: Any, item: Item, segment: Segment | None) -
     """Finish a photo, after applying the model if the fit left it without a segment."""
     if segment is None:
         segment = method.apply(model, describe(method, item), hint_for(method, item))
+    segment = redrawn(method, item, segment)
 
     def compute() -> Finished:
         with full_size_photos.holding(item.size):
@@ -158,9 +169,24 @@ def answer(method: AnyMethod, model: Any, item: Item, segment: Segment | None) -
     return _cached(f"finished {identity(item)} {content}", Finished, compute)
 
 
+def redrawn(method: AnyMethod, item: Item, segment: Segment) -> Segment:
+    """A segment after its method's last step, if it has one."""
+    if (redrawing := segment.redrawing) is None:
+        return segment
+
+    def compute() -> bytes:
+        with full_size_photos.holding(item.size):
+            picture = _read(item, redrawing.pixels).picture
+        return encode_mask(redrawing(picture))
+
+    content = hashlib.sha256(pickle.dumps(redrawing)).hexdigest()  # Never unpickled.
+    png = _cached(f"redrawn {method.feature_key} {item.digest} {content}", bytes, compute)
+    return replace(segment, mask=decode_mask(png), redrawing=None)
+
+
 def finish(item: Item, segment: Segment) -> Finished:
     """Bring a segment to its photo's full size, obey the marks to the pixel, and encode it."""
-    photo, mask, confidence = decode(item.source), item.marks.mask(), 1.0
+    photo, mask, confidence = _read(item), item.marks.mask(), 1.0
     if mask is None:
         mask, confidence = full_size_mask(segment.mask, photo.picture), segment.confidence
         if photo.opaque is not None:

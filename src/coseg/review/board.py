@@ -113,6 +113,7 @@ class Board:
             segment = fit.segments.get(steps.identity(item)) or method.apply(
                 fit.model, steps.describe(method, item), steps.hint_for(method, item)
             )
+            segment = steps.redrawn(method, item, segment)
         else:
             return
         draft = Draft.of(segment, decode_mask(self.saved_mask(index)), item, fit)

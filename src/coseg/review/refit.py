@@ -5,6 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from coseg.pipeline import steps
 from coseg.pipeline.inputs import Item
 from coseg.pipeline.model_file import load_model
@@ -20,7 +22,7 @@ class Refitter:
         self._board, self._sources, self._workers = board, sources, workers
         self._waiting: dict[str, None] = {}  # An ordered set, served from its end.
         self._running: tuple[str, Workers] | None = None
-        self._is_paused = self._is_closed = self._is_prepared = False
+        self._is_paused = self._is_closed = self._is_prepared = self._is_warm = False
         self._turn = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="coseg-refit", daemon=True)
         self._thread.start()
@@ -92,6 +94,10 @@ class Refitter:
         list(workers.map(steps.Attempt(self._redraft), sample + others))
         if board.teaches:
             list(workers.map(board.saved_mask, sample))  # Ahead of the first correction.
+        if job.method.takes_hints and not self._is_warm:
+            # Cached features load no network, but a click may need one to redraw its mask.
+            list(workers.map(job.method.describe, [np.zeros((1, 1, 3), np.uint8)]))
+            self._is_warm = True
 
     def _candidates(self, members: list[int], workers: Workers) -> list[Item]:
         """Enough unchanged photos to hold the sample: the marked, then the lowest digests.

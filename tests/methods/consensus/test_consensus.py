@@ -8,6 +8,7 @@ from skimage import data
 
 import coseg
 from benchmarks.sets import groups_of
+from coseg.methods.consensus import method
 from coseg.photos.decode import read_mask
 from coseg.vision.scores import jaccard
 
@@ -150,6 +151,22 @@ def test_points_are_obeyed_to_the_pixel_wherever_they_are(cups):
         cups / "photos", include=points[:10:2], exclude=points[1::2] + points[10:], **QUICK
     )
     assert [results[5].mask[y, x] for _, x, y in points] == [True, False] * 5 + [False]
+
+
+def test_a_small_object_gains_from_a_closer_look_which_a_rerun_spares(shared, monkeypatch):
+    [group] = groups_of(shared / "data", "davis/horsejump-high")
+
+    def overlap():
+        results = coseg.segment(group.photos, **QUICK)
+        return np.mean([jaccard(each.mask, group.truth(each.source)) for each in results])
+
+    with monkeypatch.context() as patch:
+        patch.setitem(method.CLOSER_BELOW, "fast", 0)
+        plain = overlap()
+    closer = overlap()
+    assert closer > plain + 0.03
+    monkeypatch.setattr(coseg.Consensus, "describe", None)
+    assert overlap() == closer
 
 
 def test_the_best_quality_draws_closer_outlines(learned, cups):

@@ -1,5 +1,7 @@
 """Likeness between tokens."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from coseg.arrays import Floats
@@ -10,6 +12,19 @@ def unit(vectors: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
     scaled: Floats = vectors / (lengths[..., None] + np.float32(1e-9))
     return scaled
+
+
+def best_cosines(vectors: Floats, others: Floats) -> Floats:
+    """Each vector's highest cosine with one of `others`."""
+    best: Floats = (unit(vectors) @ unit(others).T).max(axis=1)
+    return best
+
+
+def reached_by_others(by_photo: Sequence[Floats] | Floats, quantile: float) -> Floats:
+    """A quantile of the photos' likenesses. The highest is dropped: it may be the photo's own."""
+    others = np.sort(by_photo, axis=0)[: max(1, len(by_photo) - 1)]
+    reached: Floats = np.quantile(others, quantile, axis=0)
+    return reached
 
 
 def transitions(vectors: Floats, temperature: float) -> Floats:

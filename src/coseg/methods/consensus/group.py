@@ -67,7 +67,8 @@ class Group:
         view, known = self.views[index], self.known[index]
         scores = view.scores(coefficients)
         if view.hint.mask is not None:
-            return known.shares - np.clip(scores, 0, 1)
+            # The scores' error alone would move outlines that the cut already puts right.
+            return known.shares - (np.clip(scores, 0, 1) + _cut(view, scores)) / 2
         # A point decides whole patches, and the cut says how much of each really changes.
         return POINT_SHARE * (_cut(view, known.scores(scores)) - _cut(view, scores))
 

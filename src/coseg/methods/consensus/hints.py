@@ -94,6 +94,11 @@ def from_points(view: View, scores: Floats) -> Known | None:
     return Known(np.flatnonzero(claims), shares[claims > 0], is_touch_up)
 
 
+def with_points(view: View, scores: Floats) -> Floats:
+    known = from_points(view, scores)
+    return known.scores(scores) if known else scores
+
+
 def _scenery(view: View, place: int) -> Mask:
     """The rivals of a point on a salient thing: the less salient half of the photo."""
     salience = view.features.salience.ravel()

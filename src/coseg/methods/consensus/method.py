@@ -14,22 +14,29 @@ from coseg.backbone.loading import load_dinov2, load_sam, open_weights
 from coseg.backbone.weights import DINOV2, SAM, Checkpoint
 from coseg.methods.base import Hint, Method, ParallelMap, Segment
 from coseg.methods.consensus.canvas import Canvas
+from coseg.methods.consensus.closer_look import CloserLook
 from coseg.methods.consensus.correction import Correction
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
-from coseg.methods.consensus.hints import Known, from_points
-from coseg.methods.consensus.look_alikes import Livery, Regions
+from coseg.methods.consensus.hints import Known, with_points
+from coseg.methods.consensus.look_alikes import Livery
 from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
+from coseg.methods.consensus.regions import Regions
 from coseg.methods.consensus.regression import prototypes
 from coseg.methods.consensus.second_opinion import outline_evidence
 from coseg.methods.consensus.seeds import first_labels
+from coseg.methods.consensus.strays import Things
 from coseg.methods.consensus.thin_parts import with_thin_parts
 from coseg.methods.consensus.view import View
 from coseg.methods.parameters import Range
 from coseg.options import Device, Quality
-from coseg.vision.resize import coverage, resize_mask
+from coseg.vision.resize import coverage, resize, resize_mask
 
 PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
+CLOSER_BELOW = {"fast": 0.4, "balanced": 0.4, "best": 0.15}
+"""A closer look pays if its crop is under this share of the photo. SAM leaves it less to gain."""
+FEWEST_PATCHES = 64
+CLOSER_PATCHES, EARLIER_WEIGHT = 0.53, 0.4
 
 Backbone = Literal["small", "base"]
 
@@ -46,8 +53,8 @@ class Model:
         The mean token of each photo's object, and how well a photo usually agrees with those.
     corrections
         Of the score, from hints.
-    livery
-        The object's colours.
+    livery, things
+        The colours and the tokens of the masks' regions.
     """
 
     coefficients: Floats
@@ -55,11 +62,12 @@ class Model:
     typical_agreement: float
     corrections: tuple[Correction, ...] = ()
     livery: Livery = field(default_factory=Livery)
+    things: Things = field(default_factory=Things)
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A photo's mask before the group's colours are known. `agreement` is 1 if typical."""
+    """A photo's mask before it is compared with the others'. `agreement` is 1 if typical."""
 
     mask: Mask
     regions: Regions
@@ -99,7 +107,7 @@ class Consensus(Method[Features, Model]):
     device: Device = "auto"
     no_absent: bool = False
     backbone: Backbone = "small"
-    patches: Annotated[int | None, Range(64, 2500)] = None
+    patches: Annotated[int | None, Range(FEWEST_PATCHES, 2500)] = None
     rounds: Annotated[int, Range(1, 20)] = 3
     recurrence: Annotated[float, Range(0, 1)] = 0.7
     ridge: Annotated[float, Range(1e-5, 1)] = 0.0015
@@ -165,12 +173,13 @@ class Consensus(Method[Features, Model]):
         )
         known = map(group.known.get, range(len(views)))
         drafts = list(parallel(partial(self._draft, model), views, known))
-        model = replace(model, livery=Livery.of([draft.regions for draft in drafts]))
-        return model, list(parallel(partial(_finish, model), views, drafts))
+        regions = [draft.regions for draft in drafts]
+        model = replace(model, livery=Livery.of(regions), things=Things.of(regions))
+        return model, list(parallel(partial(self._finish, model), views, drafts))
 
     def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
         view = View(features, hint)
-        return _finish(model, view, self._draft(model, view, None))
+        return self._finish(model, view, self._draft(model, view, None))
 
     def _draft(self, model: Model, view: View, known: Known | None) -> Draft:
         hint, canvas = view.hint, Canvas(view.features)
@@ -183,10 +192,9 @@ class Consensus(Method[Features, Model]):
         else:
             scores = scores + sum(each.at(view) for each in model.corrections)
             scores = known.scores(scores) if known else scores
-            if pointed := from_points(view, scores):
-                scores = pointed.scores(scores)
+            scores = with_points(view, scores)
             mask, included = self._cut(view, canvas, scores), canvas.discs(hint.include)
-        return Draft(mask, Regions.of(mask, view.features, included), scores, agrees)
+        return Draft(mask, Regions.of(mask, view, included), scores, agrees)
 
     def _cut(self, view: View, canvas: Canvas, scores: Floats) -> Mask:
         mask = canvas.cut(scores, view.hint)
@@ -204,15 +212,34 @@ class Consensus(Method[Features, Model]):
             mask = canvas.cut(scores, view.hint, outline_evidence(mask, outline))
         return with_thin_parts(mask, view, canvas)
 
+    def _finish(self, model: Model, view: View, draft: Draft) -> Segment:
+        if view.hint.mask is not None:
+            return Segment(view.hint.mask, 1.0)
+        details = {"agreement": draft.agreement}
+        if not draft.mask.any():
+            # However sure this is, a person should glance at it: the confidence stays low.
+            return Segment(draft.mask, float(np.clip(0.5 - draft.agreement, 0, 0.5)), details)
+        kept = model.livery.without_look_alikes(model.things.without_strays(draft.regions))
+        mask = draft.mask & kept.pixels()
+        shares = coverage(mask, view.grid).ravel()
+        sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
 
-def _finish(model: Model, view: View, draft: Draft) -> Segment:
-    if view.hint.mask is not None:
-        return Segment(view.hint.mask, 1.0)
-    details = {"agreement": draft.agreement}
-    if not draft.mask.any():
-        # However sure this is, a person should glance at it: the confidence stays low.
-        return Segment(draft.mask, float(np.clip(0.5 - draft.agreement, 0, 0.5)), details)
-    mask = draft.mask & ~model.livery.look_alikes(draft.regions)
-    shares = coverage(mask, view.grid).ravel()
-    sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
-    return Segment(mask, sureness, details)
+        closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
+        redraw = partial(closer._redraw, model.coefficients, model.corrections)
+        scores = np.asarray(draft.scores, np.float32).reshape(view.grid)
+        look = CloserLook(mask, scores, view.hint, redraw, closer.pixels)
+        is_small = look.share < CLOSER_BELOW[self.quality]
+        return Segment(mask, sureness, details, look if is_small else None)
+
+    def _redraw(
+        self,
+        coefficients: Floats,
+        corrections: Sequence[Correction],
+        crop: Picture,
+        hint: Hint,
+        earlier: Floats,
+    ) -> Mask:
+        view = View(self.describe(crop), hint)
+        scores = view.scores(coefficients) + sum(each.at(view) for each in corrections)
+        scores += EARLIER_WEIGHT * (resize(earlier, view.grid).ravel() - scores)
+        return self._cut(view, Canvas(view.features), with_points(view, scores))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coseg.arrays import Floats
-from coseg.methods.consensus.affinity import unit
+from coseg.methods.consensus.affinity import reached_by_others, unit
 from coseg.methods.consensus.view import View
 
 BEST_PATCHES = 0.6
@@ -15,15 +15,14 @@ NOISE_SCORE = 0.15
 def agreement(view: View, scores: Floats, prototypes: Floats) -> float:
     """The upper quartile of the cosines between the group's objects and a photo's likest part.
 
-    A part is enough: a peacock has a bird's head. The highest cosine is dropped, since it may be
-    the photo's own.
+    A part is enough: a peacock has a bird's head.
     """
     if scores.max() <= 0 or len(prototypes) == 0:
         return 0.0
     best = view.meaning[scores > BEST_PATCHES * scores.max()]
     order = np.argsort(np.median(best @ prototypes.T, axis=1), kind="stable")
     part = unit(best[order[-max(3, len(best) // 4) :]].mean(axis=0))
-    return float(np.quantile(np.sort(prototypes @ part)[: max(1, len(prototypes) - 1)], 0.75))
+    return float(reached_by_others(prototypes @ part, 0.75))
 
 
 def typical_agreement(agreements: list[float]) -> float:
