@@ -33,7 +33,7 @@ from coseg.options import Device, Quality
 from coseg.vision.resize import coverage, resize, resize_mask
 
 PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
-CLOSER_BELOW = {"fast": 0.4, "balanced": 0.4, "best": 0.15}
+CLOSER_BELOW = {"fast": 0.3, "balanced": 0.35, "best": 0.15}
 """A closer look pays if its crop is under this share of the photo. SAM leaves it less to gain."""
 FEWEST_PATCHES = 64
 CLOSER_PATCHES, EARLIER_WEIGHT = 0.53, 0.4
