@@ -13,6 +13,7 @@ from coseg.pipeline.job import Job
 from coseg.pipeline.model_file import load_model
 from coseg.vision.resize import resize_mask
 from tests.colours import squares, write_photo
+from tests.rows import left_of, regions
 
 RESULTS = {
     "format": 1,
@@ -97,6 +98,20 @@ def test_a_consensus_model_of_format_2(tmp_path):
     name = "facebook/dinov2-with-registers-small@0d9846e5"
 
     assert method.apply(opened(tmp_path, method, name, fields, 2), features).mask.mean() > 0.5
+
+
+def test_the_things_of_a_consensus_model_of_format_2(tmp_path):
+    red, blue = np.eye(2, 4, dtype=np.float32)[:, None]
+    fields = {
+        "coefficients": np.zeros(769, np.float32),
+        "prototypes": np.eye(2, 384, dtype=np.float32),
+        "typical_agreement": 0.7,
+        "things": {"photos": [red] * 3, "wanted": [blue]},
+    }
+    name = "facebook/dinov2-with-registers-small@0d9846e5"
+    things = opened(tmp_path, coseg.Consensus(), name, fields, 2).things
+
+    assert left_of("r b g", things.without_strays(regions("r b g"))) == "r b  "
 
 
 def squares_found(method, model, folder):

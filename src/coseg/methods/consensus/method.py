@@ -1,7 +1,7 @@
 """The outline of the method, and its parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, ClassVar, Literal
 
@@ -20,6 +20,7 @@ from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
 from coseg.methods.consensus.hints import Known, with_points
 from coseg.methods.consensus.look_alikes import Livery
+from coseg.methods.consensus.model import Model
 from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
 from coseg.methods.consensus.regions import Regions
 from coseg.methods.consensus.regression import prototypes
@@ -37,32 +38,9 @@ CLOSER_BELOW = {"fast": 0.3, "balanced": 0.35, "best": 0.15}
 """A closer look pays if its crop is under this share of the photo. SAM leaves it less to gain."""
 FEWEST_PATCHES = 64
 CLOSER_PATCHES, EARLIER_WEIGHT = 0.53, 0.4
+"""The crop's share of the photo's patches, and the weight of the first scores beside its own."""
 
 Backbone = Literal["small", "base"]
-
-
-@dataclass(frozen=True)
-class Model:
-    """What a group teaches.
-
-    Attributes
-    ----------
-    coefficients
-        Of the linear score.
-    prototypes, typical_agreement
-        The mean token of each photo's object, and how well a photo usually agrees with those.
-    corrections
-        Of the score, from hints.
-    livery, things
-        The colours and the tokens of the masks' regions.
-    """
-
-    coefficients: Floats
-    prototypes: Floats
-    typical_agreement: float
-    corrections: tuple[Correction, ...] = ()
-    livery: Livery = field(default_factory=Livery)
-    things: Things = field(default_factory=Things)
 
 
 @dataclass(frozen=True)
@@ -223,13 +201,16 @@ class Consensus(Method[Features, Model]):
         mask = draft.mask & kept.pixels()
         shares = coverage(mask, view.grid).ravel()
         sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
+        return Segment(mask, sureness, details, self._closer_look(model, view, mask, draft.scores))
 
+    def _closer_look(
+        self, model: Model, view: View, mask: Mask, scores: Floats
+    ) -> CloserLook | None:
         closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
         redraw = partial(closer._redraw, model.coefficients, model.corrections)
-        scores = np.asarray(draft.scores, np.float32).reshape(view.grid)
-        look = CloserLook(mask, scores, view.hint, redraw, closer.pixels)
-        is_small = look.share < CLOSER_BELOW[self.quality]
-        return Segment(mask, sureness, details, look if is_small else None)
+        grid = np.asarray(scores, np.float32).reshape(view.grid)
+        look = CloserLook(mask, grid, view.hint, redraw, closer.pixels)
+        return look if look.share < CLOSER_BELOW[self.quality] else None
 
     def _redraw(
         self,
