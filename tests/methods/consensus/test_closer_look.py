@@ -42,6 +42,12 @@ def test_what_the_earlier_mask_left_out_stays_out():
     assert np.array_equal(look(picture_of(mask | rectangle(32, 32, 38, 78))), mask)
 
 
+def test_a_line_that_the_crop_misses_is_kept_and_a_stub_is_not():
+    body, aerial = rectangle(40, 40, 70, 70), rectangle(20, 50, 40, 52)
+    look = CloserLook(body | aerial | rectangle(70, 50, 78, 54), SCORES, Hint(), bright, 1000)
+    assert np.array_equal(look(picture_of(body)), body | aerial)
+
+
 def test_the_earlier_mask_stands_if_the_object_is_lost():
     mask = rectangle(40, 40, 70, 70)
     look = CloserLook(mask, SCORES, Hint(), bright, 1000)

@@ -16,6 +16,8 @@ from coseg.vision.scores import jaccard
 MARGIN = 1.0
 """In patches of the whole photo."""
 LEAST_OVERLAP = 0.5
+THICKEST_LINE, SHORTEST_LINE = 6, 15
+"""In pixels of the earlier mask, ten of which span a patch."""
 
 Box = tuple[slice, slice]
 Redraw = Callable[[Picture, Hint, Floats], Mask]
@@ -51,6 +53,7 @@ class CloserLook:
         # What was left out as a stray or a look-alike must not come back.
         _, pieces = cv2.connectedComponents(drawn.view(np.uint8))
         drawn &= np.isin(pieces, pieces[resize_mask(earlier, drawn.shape)])
+        drawn |= resize_mask(_lost_lines(earlier, resize_mask(drawn, earlier.shape)), drawn.shape)
         drawn = full_size_mask(drawn, crop)
         if jaccard(resize_mask(drawn, earlier.shape), earlier) < LEAST_OVERLAP:
             return self.mask
@@ -67,6 +70,20 @@ class CloserLook:
         (rows, columns), (height, width) = self._box, self.mask.shape
         moved = ((_along(columns, x * width), _along(rows, y * height)) for x, y in points)
         return tuple((x, y) for x, y in moved if 0 <= x < 1 and 0 <= y < 1)
+
+
+def _lost_lines(earlier: Mask, drawn: Mask) -> Mask:
+    """The handles and aerials of `earlier` that `drawn` mostly lacks.
+
+    In a crop they get patches of their own, which look less like the object than shared ones did.
+    """
+    square = np.ones((THICKEST_LINE + 1,) * 2, np.uint8)
+    thin = cv2.morphologyEx(earlier.view(np.uint8), cv2.MORPH_TOPHAT, square)
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats(thin)
+    is_long = stats[:, 2:4].max(axis=1) >= SHORTEST_LINE
+    is_lost = np.bincount(pieces[drawn], minlength=count) < stats[:, cv2.CC_STAT_AREA] / 3
+    lost: Mask = (is_long & is_lost)[pieces] & thin.view(bool)
+    return lost
 
 
 def _along(span: slice, position: float) -> float:
