@@ -5,7 +5,6 @@ from skimage import data
 from coseg.backbone.dinov2 import Dinov2
 from coseg.backbone.layout import PATCH, SPECIAL_TOKENS
 from coseg.backbone.loading import load_dinov2, open_weights
-from coseg.backbone.onnx_network import int8_products_overflow
 from coseg.backbone.pixels import normalised_pixels
 from coseg.backbone.weights import DINOV2
 from coseg.methods.consensus.affinity import unit
@@ -51,7 +50,3 @@ def test_the_gpu_back_end_agrees_with_onnx_when_run_on_the_cpu(torch):
     tokens = Dinov2(TorchNetwork(folder, "cpu"), open_weights(folder))(PICTURES["wide"], 300)
     assert mean_cosine(tokens.last, expected.last) >= 0.99
     assert mean_cosine(tokens.middle, expected.middle) >= 0.99
-
-
-def test_unsigned_products_never_overflow():
-    assert not int8_products_overflow(unsigned=True)

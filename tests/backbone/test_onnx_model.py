@@ -22,7 +22,7 @@ def test_a_model_is_what_onnx_reads_and_numpy_computes():
     expected = states @ weight.T
     expected -= expected.mean(axis=1, keepdims=True)
     expected *= gain / np.sqrt(expected.var(axis=1, keepdims=True) + 0.5)
-    [actual] = Session(model, unsigned=False)(states=states)
+    [actual] = Session(model)(states=states)
     np.testing.assert_allclose(actual, expected[:, 3:], atol=1e-5)
 
 

@@ -11,7 +11,7 @@ from coseg.backbone.onnx_model import Graph, Model
 
 def dinov2_graph(weights: Callable[[str], Floats]) -> Model:
     """From ``patches`` (1, n, 588) and ``positions`` (1, n, width) to the states at `DEPTHS`."""
-    graph = _Graph()
+    graph = ProductGraph()
     projection = weights("embeddings.patch_embeddings.projection.weight")
     width = len(projection)
     patches = graph.add("MatMul", "patches", projection.transpose(2, 3, 1, 0).reshape(-1, width))
@@ -29,26 +29,24 @@ def dinov2_graph(weights: Callable[[str], Floats]) -> Model:
     return graph.model(["patches", "positions"], outputs)
 
 
-def product_graph(weight: Floats) -> Model:
-    """A model of one of the network's int8 products, of ``states`` and `weight`."""
-    graph = _Graph()
-    return graph.model(["states"], [graph.int8_product("states", weight)])
-
-
-class _Graph(Graph):
+class ProductGraph(Graph):
     def float_product(self, states: str, weight: Floats, bias: Floats) -> str:
         return self.add("Add", self.add("MatMul", states, weight.T), bias)
 
     def int8_product(self, states: str, weight: Floats, *bias: Floats) -> str:
         """``states @ weight.T``, with one scale for each output and one for all the states."""
-        scale = np.abs(weight).max(axis=1) / 127 + np.float32(1e-12)
+        # x86 CPUs without VNNI add neighbouring products in 16 bits. With states of up to 255,
+        # that is exact only if each pair of weights also sums to at most 128, once rounded.
+        pairs = weight[:, ::2] + weight[:, 1::2]
+        largest = np.maximum(np.abs(weight).max(axis=1), np.abs(pairs).max(axis=1))
+        scale = largest / 127 + np.float32(1e-12)
         whole = np.rint(weight / scale[:, None]).astype(np.int8).T
         zero = np.zeros(len(scale), np.int8)
         return self.add("DynamicQuantizeMatMul", states, whole, scale, zero, *bias)
 
 
 class _Block:
-    def __init__(self, graph: _Graph, weights: Callable[[str], Floats], name: str) -> None:
+    def __init__(self, graph: ProductGraph, weights: Callable[[str], Floats], name: str) -> None:
         self._graph, self._weights, self._name = graph, weights, name
 
     def attention(self, states: str, heads: int) -> str:

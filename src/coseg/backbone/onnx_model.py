@@ -80,7 +80,7 @@ class Graph:
 class Session:
     """Runs a model on the calling thread."""
 
-    def __init__(self, model: Model, *, unsigned: bool) -> None:
+    def __init__(self, model: Model) -> None:
         # ONNX Runtime borrows these.
         self._matrices = list(
             map(onnxruntime.OrtValue.ortvalue_from_numpy, model.matrices.values())
@@ -88,8 +88,6 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.add_external_initializers(list(model.matrices), self._matrices)
         options.intra_op_num_threads = 1
-        # Unsigned weights cannot overflow, but take half as long again where signed ones are safe.
-        options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
         self._session = onnxruntime.InferenceSession(model.graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Floats) -> list[Floats]:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from coseg.arrays import Floats
 from coseg.backbone.layout import PATCH
-from coseg.backbone.onnx_graph import dinov2_graph, product_graph
+from coseg.backbone.onnx_graph import dinov2_graph
 from coseg.backbone.onnx_model import Session
 
 
@@ -16,7 +16,7 @@ class OnnxNetwork:
     """Runs each picture on one thread: pictures side by side scale better than threads in one."""
 
     def __init__(self, weights: Callable[[str], Floats]) -> None:
-        self._session = Session(dinov2_graph(weights), unsigned=int8_products_overflow())
+        self._session = Session(dinov2_graph(weights))
         positions = weights("embeddings.position_embeddings")[0, 1:]
         side = math.isqrt(len(positions))
         bias = weights("embeddings.patch_embeddings.projection.bias")
@@ -31,13 +31,6 @@ class OnnxNetwork:
         inputs = {"patches": patches, "positions": positions}
         feed = {name: array.reshape(1, rows * columns, -1) for name, array in inputs.items()}
         return [states[0] for states in self._session(**feed)]
-
-
-def int8_products_overflow(*, unsigned: bool = False) -> bool:
-    """Whether this CPU sums pairs of int8 products in 16 bits, as x86 without VNNI does."""
-    ones = np.ones((64, 64), np.float32)
-    [product] = Session(product_graph(ones), unsigned=unsigned)(states=ones)
-    return not np.allclose(product, 64, rtol=0.01)
 
 
 def _resampling(old: int, new: int) -> Floats:

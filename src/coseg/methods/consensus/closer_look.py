@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -61,7 +62,7 @@ class CloserLook:
         mask[box] = drawn
         return mask
 
-    @property
+    @cached_property
     def _box(self) -> Box:
         return padded_box(self.mask, round(MARGIN * np.sqrt(self.mask.size / self.scores.size)))
 
