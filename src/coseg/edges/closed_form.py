@@ -31,6 +31,7 @@ def solve_alpha(picture: Picture, prior: Floats, unknown: Mask, weights: Floats)
     numbers = np.full(unknown.shape, -1, np.int32)
     numbers[unknown] = np.arange(count)
     values, columns, pull = _laplacian(picture, prior, numbers, count)
+    columns[:, 12] = np.arange(count)
     starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
     system = csr_array((values.ravel(), columns.ravel(), starts), shape=(count, count))
     system.data[12::25] += weights
@@ -72,7 +73,6 @@ def _laplacian(
     """Each unknown pixel's row of L over its 5x5 neighbours, and the pull of the known ones."""
     values, pull = np.zeros((count, 25), np.float32), np.zeros(count, np.float32)
     columns = np.zeros((count, 25), np.int32)
-    columns[:, 12] = np.arange(count)
     centred, solved, window = np.empty((9, 3)), np.empty((9, 3)), np.empty(9, np.int32)
     for y in range(numbers.shape[0] - 2):
         for x in range(numbers.shape[1] - 2):

@@ -8,7 +8,6 @@ from coseg.vision.kernel import kernel
 PASSES = 3
 
 
-@kernel
 def barrier_distance(channel: Array, seeds: Mask) -> Array:
     """The least range (maximum less minimum) of any path from each pixel to a seed; else 256.
 
@@ -19,9 +18,15 @@ def barrier_distance(channel: Array, seeds: Mask) -> Array:
     channel : (height, width) uint8
     seeds : (height, width) bool
     """
+    distance = ~seeds * np.int16(256)
+    _scan(np.ascontiguousarray(channel), distance, channel.copy(), channel.copy())
+    return distance
+
+
+@kernel
+def _scan(channel: Array, distance: Array, highest: Array, lowest: Array) -> None:
+    """Lower `distance`, keeping the extremes along each pixel's best path so far."""
     height, width = channel.shape
-    distance = np.where(seeds, np.int16(0), np.int16(256))
-    highest, lowest = channel.copy(), channel.copy()
     for scan in range(PASSES):
         step = -1 if scan % 2 else 1
         for i in range(height):
@@ -38,4 +43,3 @@ def barrier_distance(channel: Array, seeds: Mask) -> Array:
                     if high - low < distance[row, column]:
                         distance[row, column] = high - low
                         highest[row, column], lowest[row, column] = high, low
-    return distance

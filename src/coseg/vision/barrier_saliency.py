@@ -42,12 +42,16 @@ def barrier_saliency(picture: Picture) -> Floats:
     return stretched(expit(10 * (saliency - (saliency[high].mean() + saliency[~high].mean()) / 2)))
 
 
-@kernel
 def reconstruct(marker: Array, ceiling: Array) -> Array:
     """Dilate `marker` over four neighbours, never above `ceiling`, until nothing changes."""
-    height, width = marker.shape
-    grown = np.zeros((height + 2, width + 2), marker.dtype)
-    grown[1:-1, 1:-1] = marker
+    padded = np.pad(marker, 1)
+    _grow(padded, ceiling)
+    return padded[1:-1, 1:-1]
+
+
+@kernel
+def _grow(grown: Array, ceiling: Array) -> None:
+    height, width = ceiling.shape
     changed = True
     while changed:
         changed = False
@@ -60,7 +64,6 @@ def reconstruct(marker: Array, ceiling: Array) -> Array:
                     value = min(value, ceiling[y - 1, x - 1])
                     changed |= value != grown[y, x]
                     grown[y, x] = value
-    return grown[1:-1, 1:-1].copy()
 
 
 def _unlike_frame(lab: Array) -> Floats:

@@ -6,7 +6,6 @@ from coseg.arrays import Floats, Integers
 from coseg.vision.kernel import kernel
 
 
-@kernel
 def best_shifts(costs: Floats, edges: Integers, slope: float, cap: float, rounds: int) -> Integers:
     """Give each node the shift that about minimises all costs; exactly so on a tree.
 
@@ -28,26 +27,39 @@ def best_shifts(costs: Floats, edges: Integers, slope: float, cap: float, rounds
     nodes, rows, columns = costs.shape
     beliefs = costs.reshape(nodes, -1).copy()
     messages = np.zeros((len(edges), 2, rows * columns), np.float32)  # To each end of each edge.
-    message = np.empty(rows * columns, np.float32)
-    grid = message.reshape(rows, columns)
+    grid = np.empty((rows, columns), np.float32)
     labels = np.full(nodes, -1)
     for _ in range(rounds):
-        for turn in range(2 * len(edges)):
-            end = turn // len(edges)
-            edge = 2 * len(edges) - 1 - turn if end else turn
-            sender, receiver = beliefs[edges[edge, 1 - end]], beliefs[edges[edge, end]]
-            sent, received = messages[edge, end], messages[edge, 1 - end]
-            for label in range(len(message)):
-                message[label] = sender[label] - received[label]
-            least = _spread(grid, np.float32(slope))
-            for label in range(len(message)):
-                value = min(message[label] - least, np.float32(cap))
-                receiver[label] += value - sent[label]
-                sent[label] = value
+        _send(beliefs, messages, edges, grid, np.float32(slope), np.float32(cap))
         previous, labels = labels, np.argmin(beliefs, axis=1)
         if np.array_equal(previous, labels):
             break
     return np.stack((labels // columns, labels % columns), axis=1)
+
+
+@kernel
+def _send(
+    beliefs: Floats,
+    messages: Floats,
+    edges: Integers,
+    grid: Floats,
+    slope: np.float32,
+    cap: np.float32,
+) -> None:
+    """One round of messages, each of which is worked out in `grid`."""
+    message = grid.reshape(-1)
+    for turn in range(2 * len(edges)):
+        end = turn // len(edges)
+        edge = 2 * len(edges) - 1 - turn if end else turn
+        sender, receiver = beliefs[edges[edge, 1 - end]], beliefs[edges[edge, end]]
+        sent, received = messages[edge, end], messages[edge, 1 - end]
+        for label in range(len(message)):
+            message[label] = sender[label] - received[label]
+        least = _spread(grid, slope)
+        for label in range(len(message)):
+            value = min(message[label] - least, cap)
+            receiver[label] += value - sent[label]
+            sent[label] = value
 
 
 @kernel

@@ -38,7 +38,8 @@ def convex_weights(points: Array, pool: Array, neighbours: Integers) -> Floats:
         ridge = RIDGE * np.trace(gram) / count + 1e-6
         for k in range(count):
             gram[k, k] += ridge
-        weights[point] = simplex_minimum(gram)
+        for k, weight in enumerate(simplex_minimum(gram)):
+            weights[point, k] = weight
     return weights
 
 

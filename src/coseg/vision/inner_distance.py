@@ -54,8 +54,8 @@ def inner_paths(points: Floats, inside: Array) -> tuple[Floats, Array]:
     lengths = np.full((count, count), np.inf, np.float32)
     first_steps = np.empty((count, count), np.int32)
     for start in range(count):
-        first_steps[start] = np.arange(count)
         for end in range(start, count):
+            first_steps[start, end], first_steps[end, start] = end, start
             down, right = points[end, 0] - points[start, 0], points[end, 1] - points[start, 1]
             length = math.sqrt(down * down + right * right)
             steps = 0 if end - start in (1, count - 1) else int(length)

@@ -80,13 +80,20 @@ def _typical_distance(sources: Array, targets: Array) -> int:
     return total // len(sources) + 1
 
 
-@kernel
 def _leaf_costs(source: Array, target: Array, poor: int) -> Floats:
     """Each leaf's summed distances, capped at `poor`, with the source's centre at each place."""
+    costs = np.zeros((SIDE, SIDE, *target.shape[:2]), np.int32)
+    points = np.zeros((SIDE, SIDE), np.int64)
+    _add_gains(source, target, poor, costs, points)
+    # A point that lands outside the target counts as a poor match. The 1 keeps means positive.
+    return (costs + (points[:, :, None, None] * poor + 1)).astype(np.float32)
+
+
+@kernel
+def _add_gains(source: Array, target: Array, poor: int, costs: Integers, points: Integers) -> None:
+    """Take what each match is better than `poor` off its leaf's `costs`, and count the points."""
     (rows, columns), (height, width) = source.shape[:2], target.shape[:2]
     sources, targets = source.reshape(-1, LENGTH), target.reshape(-1, LENGTH)
-    costs = np.zeros((SIDE, SIDE, height, width), np.int32)
-    points = np.zeros((SIDE, SIDE, 1, 1), np.int32)
     for row in range(0, rows, THINNING):
         for column in range(0, columns, THINNING):
             i, j = row * SIDE // rows, column * SIDE // columns
@@ -99,8 +106,6 @@ def _leaf_costs(source: Array, target: Array, poor: int) -> Floats:
                 for x in range(stop - first):
                     distance = _distance(sources, row * columns + column, candidates, x)
                     line[x] += min(distance - poor, 0)
-    # A point that lands outside the target counts as a poor match. The 1 keeps means positive.
-    return (costs + (points * poor + 1)).astype(np.float32)
 
 
 @kernel

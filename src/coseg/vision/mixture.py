@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers
+from coseg.arrays import Array, Floats
 from coseg.vision.kernel import kernel
 
 # More colours than this change a fit very little and cost their share of time.
 MOST_COLOURS = 4096
 NOISE = 4.0
 """The variance added in each channel, which keeps a flat colour's density finite."""
+_PRODUCTS = np.array([[4, 5, 6], [5, 7, 8], [6, 8, 9]])
+"""Where `_sums` puts the product of each two channels."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,7 @@ def fit_mixture(colours: Array, components: int, weights: Array, *, rounds: int 
     channels = _channels(_even_sample(colours.reshape(-1, 3), weights))
     if channels.size == 0:
         return Mixture(np.ones(1), np.full((1, 3), 127.5), np.eye(3)[None] * 255**2 / 12)
-    labels = _split(channels, components)
-    memberships = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float32)
-    mixture = _maximise(channels, memberships)
+    mixture = _maximise(channels, _split(channels, components))
     for _ in range(rounds):
         memberships = mixture._log_terms(channels)
         _exponentiate(memberships)
@@ -119,13 +119,19 @@ def _quadratics(channels: Floats, peaks: Floats, means: Floats, whiteners: Float
     return terms
 
 
-@kernel
 def _moments(channels: Floats, memberships: Floats) -> tuple[Floats, Floats, Floats]:
     """The count, mean and covariance of each row of `memberships`."""
-    components = len(memberships)
-    counts, means = np.empty(components), np.empty((components, 3))
-    covariances = np.empty((components, 3, 3))
-    for k in range(components):
+    sums = _sums(channels, memberships)
+    counts = sums[:, 0]
+    means, squares = sums[:, 1:4] / counts[:, None], sums[:, _PRODUCTS] / counts[:, None, None]
+    return counts, means, squares - means[:, :, None] * means[:, None]
+
+
+@kernel
+def _sums(channels: Floats, memberships: Floats) -> Floats:
+    """For each row of `memberships`, the weighted sums of 1, the channels and their products."""
+    sums = np.empty((len(memberships), 10))
+    for k in range(len(memberships)):
         count = sa = sb = sc = aa = ab = ac = bb = bc = cc = 0.0
         for n in range(channels.shape[1]):
             share = np.float64(memberships[k, n])
@@ -134,35 +140,26 @@ def _moments(channels: Floats, memberships: Floats) -> tuple[Floats, Floats, Flo
             count, sa, sb, sc = count + share, sa + wa, sb + wb, sc + wc
             aa, ab, ac = aa + wa * a, ab + wa * b, ac + wa * c
             bb, bc, cc = bb + wb * b, bc + wb * c, cc + wc * c
-        mean = np.array([sa, sb, sc]) / count
-        squares = np.array([[aa, ab, ac], [ab, bb, bc], [ac, bc, cc]])
-        counts[k], means[k], covariances[k] = count, mean, squares / count - np.outer(mean, mean)
-    return counts, means, covariances
+        for index, total in enumerate((count, sa, sb, sc, aa, ab, ac, bb, bc, cc)):
+            sums[k, index] = total
+    return sums
 
 
-@kernel
-def _split(channels: Floats, components: int) -> Integers:
-    """Label the colours by halving, again and again, the cluster with the longest axis."""
-    labels = np.zeros(channels.shape[1], np.int32)
+def _split(channels: Floats, components: int) -> Floats:
+    """Memberships of clusters made by halving, again and again, the one with the longest axis."""
+    memberships = np.zeros((components, channels.shape[1]), np.float32)
+    memberships[0] = 1
     lengths, planes = np.zeros(components), np.zeros((components, 4))
-    lengths[0] = _halving_plane(channels, labels, 0, planes[0])
+    changed = [0]
     for new in range(1, components):
-        old = int(np.argmax(lengths))
+        _, means, covariances = _moments(channels, memberships[changed])
+        variances, axes = np.linalg.eigh(covariances)
+        lengths[changed], planes[changed, :3] = variances[:, 2], axes[:, :, 2]
+        planes[changed, 3] = (axes[:, :, 2] * means).sum(axis=1)
+        old = int(lengths.argmax())
         if lengths[old] < 1e-3:
-            break
-        a, b, c, offset = planes[old]
-        for n in range(len(labels)):
-            beyond = a * channels[0, n] + b * channels[1, n] + c * channels[2, n] > offset
-            labels[n] = new if beyond & (labels[n] == old) else labels[n]
-        lengths[old] = _halving_plane(channels, labels, old, planes[old])
-        lengths[new] = _halving_plane(channels, labels, new, planes[new])
-    return labels
-
-
-@kernel
-def _halving_plane(channels: Floats, labels: Integers, label: int, plane: Floats) -> float:
-    """Write the plane through a cluster's mean, across its main axis; return the variance there."""
-    _, means, covariances = _moments(channels, (labels == label).astype(np.float32).reshape(1, -1))
-    variances, axes = np.linalg.eigh(covariances[0])
-    plane[:3], plane[3] = axes[:, 2], np.sum(axes[:, 2] * means[0])
-    return float(variances[2])
+            return memberships[:new]
+        memberships[new] = memberships[old] * (planes[old, :3] @ channels > planes[old, 3])
+        memberships[old] -= memberships[new]
+        changed = [old, new]
+    return memberships
