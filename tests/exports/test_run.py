@@ -163,10 +163,12 @@ def test_photos_that_changed_moved_or_never_were_files(tmp_path):
 
 @pytest.mark.parametrize("to", ["cutout", "colmap", "coco"])
 def test_a_mask_that_an_editor_spoiled_stops_the_export_before_it_writes(tmp_path, to):
-    run = finished_run(tmp_path, dict.fromkeys(["a.jpg", "b.jpg", "c.jpg"], MASK))
+    run = finished_run(tmp_path, dict.fromkeys(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], MASK))
     Image.fromarray(MASK[::2, ::2]).save(tmp_path / "out/masks/b.png")
     (tmp_path / "out/masks/c.png").write_bytes(b"")
-    refused(run, tmp_path / "x", r"their photos' size: masks/b.png, masks/c.png\.", to=to)
+    cut_short = tmp_path / "out/masks/d.png"
+    cut_short.write_bytes(cut_short.read_bytes()[:-30])
+    refused(run, tmp_path / "x", r"size: masks/b.png, masks/c.png, masks/d.png\.", to=to)
 
 
 def test_every_clash_of_names_is_named(tmp_path):

@@ -10,6 +10,7 @@ from coseg.errors import CosegError, UnreadablePhotoError
 from coseg.exports.target import Target, listed, source_of
 from coseg.photos.decode import digest, upright_size
 from coseg.photos.names import fold
+from coseg.photos.opening import open_image
 from coseg.results import Result, Results
 from coseg.workers import Workers
 
@@ -102,8 +103,11 @@ def _path_if_changed(photo: Result) -> str | None:
 
 def _mask_fits(photo: Result) -> bool:
     """The user may have edited the mask since the run."""
+    file = photo.location.out / str(photo.mask_name)
     with contextlib.suppress(UnreadablePhotoError):
-        return upright_size(photo.location.out / str(photo.mask_name)) == photo.size
+        with open_image(file) as image:
+            image.verify()
+        return upright_size(file) == photo.size
     return False
 
 
