@@ -19,6 +19,7 @@ from coseg.methods.consensus.correction import Correction
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
 from coseg.methods.consensus.hints import Known, with_points
+from coseg.methods.consensus.holes import without_false_holes
 from coseg.methods.consensus.look_alikes import Livery
 from coseg.methods.consensus.model import Model
 from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
@@ -188,6 +189,7 @@ class Consensus(Method[Features, Model]):
         if encoding := view.features.encoding:
             outline = partial(load_sam(SAM, resolve_device(self.device)).outline, encoding)
             mask = canvas.cut(scores, view.hint, outline_evidence(mask, outline))
+        mask = without_false_holes(mask, view, scores, canvas.discs(view.hint.exclude))
         return with_thin_parts(mask, view, canvas)
 
     def _finish(self, model: Model, view: View, draft: Draft) -> Segment:
