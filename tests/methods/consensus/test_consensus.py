@@ -202,6 +202,13 @@ def test_a_point_on_a_halo_does_not_cost_the_other_photos_their_legs(shared):
     assert min(jaccard(a.mask, b.mask) for a, b in zip(before, after, strict=True)) > 0.9
 
 
+def test_a_touch_up_does_not_bring_back_what_another_point_removed(shared):
+    [group] = groups_of(shared / "data", "davis/scooter-black")
+    parked, helmet = (group.photos[0], 126, 213), (group.photos[3], 485, 182)
+    for result in coseg.segment(group.photos, exclude=[parked], include=[helmet]):
+        assert jaccard(result.mask, group.truth(result.source)) > 0.65
+
+
 def test_intruders_are_absent(shared):
     [group] = groups_of(shared / "data", "intruders/cow")
     for result in coseg.segment(group.photos, **QUICK):

@@ -41,6 +41,17 @@ class Correction:
         return _kernel(view.keys, self.keys.astype(np.float32)) @ self.weights
 
 
+@dataclass(frozen=True)
+class Score:
+    """The group's linear score, with what hints add to it."""
+
+    coefficients: Floats
+    corrections: tuple[Correction, ...] = ()
+
+    def at(self, view: View) -> Floats:
+        return sum((each.at(view) for each in self.corrections), view.scores(self.coefficients))
+
+
 def _kernel(first: Floats, second: Floats) -> Floats:
     similarity: Floats = np.exp((first @ second.T - 1) / np.float32(WIDTH))
     return similarity

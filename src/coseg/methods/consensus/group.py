@@ -6,7 +6,7 @@ import numpy as np
 
 from coseg.arrays import Floats
 from coseg.methods.base import ParallelMap
-from coseg.methods.consensus.correction import Correction
+from coseg.methods.consensus.correction import Correction, Score
 from coseg.methods.consensus.hints import Known, from_example, from_points, overrules
 from coseg.methods.consensus.presence import soft_overlap
 from coseg.methods.consensus.regression import Labels, Regression, prototypes
@@ -41,31 +41,45 @@ class Group:
                 self._relabel(regression.solve_without_each(self.labels))
         return regression.solve(self.labels)
 
-    def obey_hints(self, coefficients: Floats) -> tuple[Floats, Correction]:
+    def obey_hints(self, coefficients: Floats) -> Score:
         """Take the hints as corrections of what `coefficients` give.
 
         The score is learned again only if it is far off, since each round lets the object drift.
         What is then left of its errors on the hinted photos is added to every photo's score.
+        Touch-ups come last: they vouch for the rest of their photo as the other hints leave it.
         """
         self._relabel([coefficients] * len(self.views))
+        touched = []
         for index, view in enumerate(self.views):
-            if known := from_example(view) or from_points(view, view.scores(coefficients)):
+            known = from_example(view) or from_points(view, view.scores(coefficients))
+            if known and known.is_touch_up:
+                touched.append(index)
+            elif known:
                 self.known[index] = known
         if not all(map(self._is_nearly_right, self.known)):
             self._spread_hints()
             coefficients = self.alternate(HINTED_ROUNDS)
-        errors = [(self.views[i].keys, self._errors(i, coefficients)) for i in self.known]
-        return coefficients, Correction.of(errors)
+        score = self._corrected(Score(coefficients), list(self.known))
+        for index in touched:
+            if known := from_points(self.views[index], score.at(self.views[index])):
+                self.known[index] = known
+        return self._corrected(score, touched)
 
     def _is_nearly_right(self, index: int) -> bool:
-        known = self.known[index]
-        if self.views[index].hint.mask is None:
-            return known.is_touch_up
-        return soft_overlap(self.labels[index].shares, known.shares) >= NEARLY_RIGHT
+        return (
+            self.views[index].hint.mask is not None
+            and soft_overlap(self.labels[index].shares, self.known[index].shares) >= NEARLY_RIGHT
+        )
 
-    def _errors(self, index: int, coefficients: Floats) -> Floats:
+    def _corrected(self, score: Score, photos: Sequence[int]) -> Score:
+        if not photos:
+            return score
+        errors = [(self.views[index].keys, self._errors(index, score)) for index in photos]
+        return Score(score.coefficients, (*score.corrections, Correction.of(errors)))
+
+    def _errors(self, index: int, score: Score) -> Floats:
         view, known = self.views[index], self.known[index]
-        scores = view.scores(coefficients)
+        scores = score.at(view)
         if view.hint.mask is not None:
             # The scores' error alone would move outlines that the cut already puts right.
             return known.shares - (np.clip(scores, 0, 1) + _cut(view, scores)) / 2
@@ -87,7 +101,6 @@ class Group:
         errors = []
         for index, known in self.known.items():
             shares, places = self.labels[index].shares, known.places
-            places = np.arange(len(shares)) if known.is_touch_up else places
             errors.append((self.views[index].keys[places], (known.scores(shares) - shares)[places]))
         correction = Correction.of(errors)
 

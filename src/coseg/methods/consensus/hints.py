@@ -29,8 +29,8 @@ OVERRULED = 0.5
 class Known:
     """The patches of a photo that its hint decides, and how much of each is object.
 
-    A touch-up says that the rest of its photo is right. Its patches straddle the outline, so they
-    get no extra trust: they would teach that legs and ears are background.
+    A touch-up says that the rest of its photo is right. Its patches straddle the outline, so the
+    score is not learned from them: they would teach that legs and ears are background.
     """
 
     places: Integers
@@ -44,7 +44,7 @@ class Known:
 
     def labels(self, labels: Labels) -> Labels:
         trust = np.full_like(labels.shares, labels.trust)
-        trust[self.places] = 1 if self.is_touch_up else HINT_TRUST
+        trust[self.places] = HINT_TRUST
         shares = self.scores(labels.shares)
         return Labels(shares, trust, is_sure=not shares.any())
 

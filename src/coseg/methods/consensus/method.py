@@ -15,7 +15,7 @@ from coseg.backbone.weights import DINOV2, SAM, Checkpoint
 from coseg.methods.base import Hint, Method, ParallelMap, Segment
 from coseg.methods.consensus.canvas import Canvas
 from coseg.methods.consensus.closer_look import CloserLook
-from coseg.methods.consensus.correction import Correction
+from coseg.methods.consensus.correction import Score
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
 from coseg.methods.consensus.hints import Known, with_points
@@ -133,22 +133,17 @@ class Consensus(Method[Features, Model]):
     ) -> tuple[Model, list[Segment]]:
         views = list(parallel(View, sample, hints))
         group = Group(views, first_labels(views, self.recurrence, parallel), self.ridge, parallel)
-        coefficients, corrections = group.alternate(self.rounds), []
-        if any(hints):
-            coefficients, correction = group.obey_hints(coefficients)
-            corrections.append(correction)
+        coefficients = group.alternate(self.rounds)
+        score = group.obey_hints(coefficients) if any(hints) else Score(coefficients)
 
         objects = prototypes(views, group.labels)
         showing = np.flatnonzero(objects.any(axis=1))
         agreements = [
-            agreement(views[index], views[index].scores(coefficients), objects[showing])
+            agreement(views[index], views[index].scores(score.coefficients), objects[showing])
             for index in showing
         ]
         model = Model(
-            coefficients,
-            objects[showing],
-            typical_agreement(agreements),
-            tuple(corrections),
+            score.coefficients, objects[showing], typical_agreement(agreements), score.corrections
         )
         known = map(group.known.get, range(len(views)))
         drafts = list(parallel(partial(self._draft, model), views, known))
@@ -169,7 +164,7 @@ class Consensus(Method[Features, Model]):
         elif agrees < self.absent_below and not (self.no_absent or hint.include):
             mask = included = np.zeros(canvas.size, bool)
         else:
-            scores = scores + sum(each.at(view) for each in model.corrections)
+            scores = model.score.at(view)
             scores = known.scores(scores) if known else scores
             scores = with_points(view, scores)
             mask, included = self._cut(view, canvas, scores), canvas.discs(hint.include)
@@ -209,20 +204,13 @@ class Consensus(Method[Features, Model]):
         self, model: Model, view: View, mask: Mask, scores: Floats
     ) -> CloserLook | None:
         closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
-        redraw = partial(closer._redraw, model.coefficients, model.corrections)
+        redraw = partial(closer._redraw, model.score)
         grid = np.asarray(scores, np.float32).reshape(view.grid)
         look = CloserLook(mask, grid, view.hint, redraw, closer.pixels)
         return look if look.share < CLOSER_BELOW[self.quality] else None
 
-    def _redraw(
-        self,
-        coefficients: Floats,
-        corrections: Sequence[Correction],
-        crop: Picture,
-        hint: Hint,
-        earlier: Floats,
-    ) -> Mask:
+    def _redraw(self, score: Score, crop: Picture, hint: Hint, earlier: Floats) -> Mask:
         view = View(self.describe(crop), hint)
-        scores = view.scores(coefficients) + sum(each.at(view) for each in corrections)
+        scores = score.at(view)
         scores += EARLIER_WEIGHT * (resize(earlier, view.grid).ravel() - scores)
         return self._cut(view, Canvas(view.features), with_points(view, scores))

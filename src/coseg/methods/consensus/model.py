@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from coseg.arrays import Floats
-from coseg.methods.consensus.correction import Correction
+from coseg.methods.consensus.correction import Correction, Score
 from coseg.methods.consensus.look_alikes import Livery
 from coseg.methods.consensus.strays import Things
 
@@ -30,3 +30,7 @@ class Model:
     corrections: tuple[Correction, ...] = ()
     livery: Livery = field(default_factory=Livery)
     things: Things = field(default_factory=Things)
+
+    @property
+    def score(self) -> Score:
+        return Score(self.coefficients, self.corrections)
