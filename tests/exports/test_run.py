@@ -168,7 +168,8 @@ def test_a_mask_that_an_editor_spoiled_stops_the_export_before_it_writes(tmp_pat
     (tmp_path / "out/masks/c.png").write_bytes(b"")
     cut_short = tmp_path / "out/masks/d.png"
     cut_short.write_bytes(cut_short.read_bytes()[:-30])
-    refused(run, tmp_path / "x", r"size: masks/b.png, masks/c.png, masks/d.png\.", to=to)
+    message = r"their photos' size: masks/b.png, masks/c.png, masks/d.png\."
+    refused(run, tmp_path / "x", message, to=to)
 
 
 def test_every_clash_of_names_is_named(tmp_path):
