@@ -18,8 +18,8 @@ from benchmarks.measure import COSEG, Cost, measure
 from benchmarks.output import print_head, print_row
 from benchmarks.sets import SETS, Group, groups_of
 from coseg import Results
-from coseg.evaluation import Scores, score_mask
-from coseg.photos.decode import read_mask
+from coseg.evaluation.scoring import Scores, score_mask
+from coseg.io.decode import read_mask
 
 COLUMNS = "set|run|J|J, tuning half|J, other half|P|F|seconds|GB|times GrabCut's speed"
 

@@ -14,7 +14,7 @@ from benchmarks.output import plot, print_table, run_experiments
 from benchmarks.sets import Group, groups_of
 from coseg.methods.adaptive import Adaptive
 from coseg.methods.adaptive.regions import FEATURES
-from coseg.pipeline.model_file import load_model
+from coseg.store.model_file import load_model
 from coseg.vision.scores import pixel_accuracy
 
 DEFAULT = Adaptive()
@@ -102,7 +102,7 @@ def _reuse(source: Sequence[Path], group: Group, target: Sequence[Path]) -> list
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / "model.npz"
         coseg.segment(source, method=DEFAULT, save_model=file)
-        weights = tuple(load_model(file, DEFAULT).weights.tolist())
+        weights = tuple(load_model(file, DEFAULT.model_kind).weights.tolist())
         return [
             _error(group, target, DEFAULT),
             _error(group, target, DEFAULT, model=file),
@@ -123,7 +123,7 @@ def _run(group: Group, method: Adaptive) -> tuple[float, np.ndarray]:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / "model.npz"
         error = _error(group, group.photos, method, save_model=file)
-        return error, load_model(file, method).weights
+        return error, load_model(file, method.model_kind).weights
 
 
 def _mean(data: Path, name: str, method: Adaptive) -> float:

@@ -1,9 +1,9 @@
 """What the group, an example, clicks and the outline at full size each add to consensus."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from unittest import mock
 
 import cv2
 import numpy as np
@@ -11,18 +11,30 @@ import numpy as np
 import coseg
 from benchmarks.output import plot, print_head, print_row, run_experiments
 from benchmarks.sets import SETS, Group, groups_of
-from coseg.arrays import Mask
-from coseg.pipeline import steps
-from coseg.vision.resize import resize_mask
+from coseg.core.arrays import Mask
+from coseg.core.grids import resize_mask
+from coseg.core.workers import local_workers
+from coseg.refine.stages import EdgeCut
 from coseg.vision.scores import BOUNDARY_TOLERANCE, boundary_f, jaccard
-from coseg.workers import local_workers
 
 CLICKS = 5
 
 
+@dataclass(frozen=True)
+class Interpolate:
+    def __call__(self, prediction, scene):
+        return prediction.redrawn(resize_mask(prediction.mask, scene.photo.size))
+
+
+class Interpolated(coseg.Consensus):
+    @property
+    def stages(self):
+        return tuple(Interpolate() if each == EdgeCut() else each for each in super().stages)
+
+
 def examples(data: Path, plots: Path) -> None:
     """J of the photos after each group's first, without and with the first as an example."""
-    print_head("set", "no hint", "one example")
+    print_head("set", "no prompt", "one example")
     for name in SETS:
         groups = groups_of(data, name)
         given = {group.photos[0]: group.truth(group.photos[0]) for group in groups}
@@ -35,9 +47,8 @@ def alone(data: Path, plots: Path) -> None:
     print_head("set", "J")
     for name in SETS:
         groups = groups_of(data, name)
-        with mock.patch.object(steps, "answer", _answer_alone), mock.patch.object(steps, "learn"):
-            steps.learn.return_value = steps.Fit()
-            print_row(name, _mean(_overlaps(groups, _run(groups))))
+        run = {photo: coseg.segment(photo)[0] for group in groups for photo in group.photos}
+        print_row(name, _mean(_overlaps(groups, run)))
 
 
 def clicks(data: Path, plots: Path) -> None:
@@ -64,12 +75,7 @@ def outlines(data: Path, plots: Path) -> None:
     print_head("set", "enlarged by", "F", "strict F")
     for name in ("fashion", "davis"):
         groups = groups_of(data, name)
-        # Replacing `answer` keeps these masks out of the cache.
-        with (
-            mock.patch.object(steps, "full_size_mask", lambda m, p: resize_mask(m, p.shape)),
-            mock.patch.object(steps, "answer", _answer_uncached),
-        ):
-            plain = _run(groups)
+        plain = _run(groups, method=Interpolated())
         for label, run in (("interpolation", plain), ("cuts in a band", _run(groups))):
             scores = (
                 _mean(
@@ -80,18 +86,9 @@ def outlines(data: Path, plots: Path) -> None:
             print_row(name, label, *scores)
 
 
-def _run(groups: list[Group], **hints: object) -> dict[Path, coseg.Result]:
+def _run(groups: list[Group], **options: object) -> dict[Path, coseg.Result]:
     photos = [photo for group in groups for photo in group.photos]
-    return dict(zip(photos, coseg.segment(photos, groups=True, **hints), strict=True))
-
-
-def _answer_uncached(method, _model, item, segment) -> steps.Finished:
-    return steps.finish(item, steps.redrawn(method, item, segment))
-
-
-def _answer_alone(method, _model, item, _segment) -> steps.Finished:
-    model, [segment] = method.fit([steps.describe(method, item)], [None], map)
-    return _answer_uncached(method, model, item, segment)
+    return dict(zip(photos, coseg.segment(photos, groups=True, **options), strict=True))
 
 
 def _overlaps(groups: list[Group], run: dict[Path, coseg.Result]) -> list[list[float]]:

@@ -7,11 +7,13 @@ import cv2
 import numpy as np
 
 from benchmarks.sets import groups_of
-from coseg.folder import OwnedFolder
-from coseg.photos.decode import decode, digest
-from coseg.png import encode_mask
-from coseg.results import INDEX, REPORT, Location, Result, Results
-from coseg.vision.resize import resize, resize_mask, size_with_area
+from coseg.core.grids import resize, resize_mask, size_with_area
+from coseg.core.png import encode_mask
+from coseg.io.decode import decode
+from coseg.io.identity import digest
+from coseg.pipeline.results import Location, Result, Results
+from coseg.store.folder import OwnedFolder
+from coseg.store.results_file import INDEX, REPORT
 
 LOADS = ((2, 0.1), (2000, 0.1), (2, 24))  # Photos, and the megapixels of each.
 LOAD_NAMES = [f"{count:,} photos of {size} MP" for count, size in LOADS]

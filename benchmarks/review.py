@@ -15,10 +15,10 @@ import numpy as np
 from PIL import Image
 
 import coseg
-from coseg.photos.decode import decode
-from coseg.photos.find import find_photos
+from coseg.core.grids import resize, size_with_area
+from coseg.io.decode import decode
+from coseg.io.find import find_photos
 from coseg.review.server import serve
-from coseg.vision.resize import resize, size_with_area
 
 SCREENFUL = 30
 

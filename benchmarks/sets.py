@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from coseg.arrays import Mask
+from coseg.core.arrays import Mask
 
 SETS = ("icoseg", "voc", "fashion", "davis", "msrc", "distractors")
 

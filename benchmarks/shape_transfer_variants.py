@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from coseg.arrays import Array, Floats, Integers
+from coseg.core.arrays import Array, Floats, Integers
+from coseg.core.workers import local_workers
+from coseg.io.decode import decode
 from coseg.methods.shape_transfer import ShapeTransfer
 from coseg.methods.shape_transfer.labels import LabelSystem, Sparse, add_product
-from coseg.photos.decode import decode
-from coseg.workers import local_workers
 
 SWEEPS = 15
 

@@ -1,14 +1,13 @@
 """Where the time goes, and how time and memory grow with the size and number of photos."""
 
 import itertools
+import os
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
 from statistics import fmean, median
-from unittest import mock
 
 from PIL import Image
 
@@ -17,17 +16,21 @@ from benchmarks.loads import LOAD_NAMES, LOADS, true_run
 from benchmarks.measure import COSEG, measure
 from benchmarks.output import print_head, print_row, run_experiments
 from benchmarks.sets import groups_of
-from coseg.backbone.layout import PATCH
-from coseg.backbone.loading import open_weights
-from coseg.backbone.onnx_network import OnnxNetwork
-from coseg.backbone.pixels import normalised_pixels
-from coseg.backbone.weights import DINOV2
+from coseg.core.grids import size_with_area
+from coseg.core.photo import Photo
+from coseg.core.prompts import NO_PROMPTS
+from coseg.core.workers import local_workers
+from coseg.io.decode import decode, upright_size
+from coseg.io.identity import digest
 from coseg.methods.consensus import method as consensus
-from coseg.photos.decode import decode
-from coseg.pipeline import steps
-from coseg.vision.resize import size_with_area
+from coseg.networks.dinov2.layout import PATCH
+from coseg.networks.dinov2.on_onnx import OnnxNetwork
+from coseg.networks.loading import assembled
+from coseg.networks.pixels import normalised_pixels
+from coseg.networks.weights import DINOV2
+from coseg.pipeline import engine
+from coseg.refine.scene import Scene
 from coseg.vision.scores import jaccard
-from coseg.workers import local_workers
 
 
 def sizes(data: Path, plots: Path) -> None:
@@ -98,31 +101,32 @@ def commands(data: Path, plots: Path) -> None:
 
 
 def stages(data: Path, plots: Path) -> None:
-    """Milliseconds of one core for each photo of five icoseg groups, with an empty cache."""
-    photos = [photo for group in groups_of(data, "icoseg/meng-14")[::3] for photo in group.photos]
-    timed = {
-        "backbone": (OnnxNetwork, "__call__"),
-        "decoding, twice": (steps, "decode"),
-        "salience and palette": (consensus, "describe_photo"),
-        "final cut": (coseg.Consensus, "_draft"),
-        "outline at full size": (steps, "full_size_mask"),
-        "preview": (steps, "preview"),
-        "PNG": (steps, "encode_mask"),
-    }
-    print_head("quality", *timed, "fitting the group, and the rest", "all")
-    for quality in ("fast", "balanced"):
-        spent = Counter()
-        with tempfile.TemporaryDirectory() as cache, ExitStack() as patches:
-            patches.enter_context(mock.patch.dict("os.environ", COSEG_CACHE=cache))
-            coseg.segment(photos[:2], quality=quality)
-            for label, (owner, name) in timed.items():
-                wrapped = _timed(getattr(owner, name), spent, label)
-                patches.enter_context(mock.patch.object(owner, name, wrapped))
-            started = time.process_time()
-            coseg.segment(photos[2:], groups=True, quality=quality)
-            total = time.process_time() - started
-        seconds = (*(spent[label] for label in timed), total - spent.total(), total)
-        print_row(quality, *(f"{1000 * each / len(photos[2:]):.0f}" for each in seconds))
+    """Milliseconds of one core for each photo of five groups, step by step, with no cache."""
+    os.environ["COSEG_CACHE_GB"] = "0"
+    for quality in ("fast", "balanced", "best"):
+        method, spent, count = coseg.Consensus(quality=quality), Counter(), 0
+        method.prepare()
+        with local_workers():
+            for group in groups_of(data, "icoseg/meng-14")[::3]:
+                count += len(group.photos)
+                _time_group(method, group.photos, spent)
+        print_head("quality", *spent, "all")
+        seconds = (*spent.values(), spent.total())
+        print_row(quality, *(f"{1000 * each / count:.0f}" for each in seconds))
+
+
+def _time_group(method: coseg.Consensus, files: list[Path], spent: Counter) -> None:
+    photos = [
+        Photo(each.name, "", each, (), (), digest(each), upright_size(each)) for each in files
+    ]
+    sample = [_timed(engine.describe, spent, "describe")(method, photo) for photo in photos]
+    model, predictions = _timed(method.fit, spent, "fit")(sample, [NO_PROMPTS] * len(sample), map)
+    for photo, prediction in zip(photos, predictions, strict=True):
+        scene = Scene(photo, model)
+        _timed(getattr, spent, "decode")(scene, "decoded")
+        for stage in method.stages:
+            prediction = _timed(stage, spent, type(stage).__name__)(prediction, scene)
+        _timed(engine.refine, spent, "encode")(prediction, scene, ())
 
 
 def backbone(data: Path, plots: Path) -> None:
@@ -132,7 +136,10 @@ def backbone(data: Path, plots: Path) -> None:
 
     torch.set_num_threads(1)
     folder = DINOV2["small"].locate()
-    ours, theirs = OnnxNetwork(open_weights(folder)), AutoModel.from_pretrained(folder)
+    ours, theirs = (
+        OnnxNetwork(assembled(DINOV2["small"], "dinov2")),
+        AutoModel.from_pretrained(folder),
+    )
     picture = decode(groups_of(data, "icoseg")[0].photos[0]).picture
     rows, columns = size_with_area(picture.shape, consensus.PATCHES["balanced"])
     pixels = normalised_pixels(picture, (rows * PATCH, columns * PATCH))

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from coseg.arrays import Array
-from coseg.methods.base import Method, Segment
-from coseg.vision.resize import resize_mask
+from coseg.core.arrays import Array
+from coseg.core.grids import resize_mask
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import NO_PROMPTS
+from coseg.methods.base import Method
 
 RED, BLUE = (40, 60), (120, 60)
 """A point in each square of every photo."""
@@ -23,11 +25,11 @@ class Channels:
 
 @dataclass(frozen=True, kw_only=True)
 class Colours(Method):
-    """The object has every bright colour that no hint has ruled out."""
+    """The object has every bright colour that no prompt has ruled out."""
 
     name = "colours"
     features_type = model_type = Channels
-    takes_hints = True
+    takes_prompts = True
     pixels = 80 * 60
     sample_size = 2
     feature_key = "channels"
@@ -35,18 +37,17 @@ class Colours(Method):
     def describe(self, picture):
         return Channels(np.where(picture.max(axis=2) > 150, picture.argmax(axis=2), -1))
 
-    def fit(self, sample, hints, parallel):
+    def fit(self, sample, prompts, parallel):
         unwanted = [
-            colour for pair in zip(sample, hints, strict=True) for colour in _unwanted(*pair)
+            colour for pair in zip(sample, prompts, strict=True) for colour in _unwanted(*pair)
         ]
         model = Channels(np.setdiff1d([0, 1, 2], unwanted))
-        return model, list(parallel(lambda *each: self.apply(model, *each), sample, hints))
+        return model, list(parallel(lambda *each: self.predict(model, *each), sample, prompts))
 
-    def apply(self, model, features, hint=None):
-        wanted = np.setdiff1d(model.values, _unwanted(features, hint))
-        for point in hint.include if hint else ():
-            wanted = np.append(wanted, _at(features, point))
-        return Segment(np.isin(features.values, wanted), 0.8)
+    def predict(self, model, features, prompts=NO_PROMPTS):
+        wanted = np.setdiff1d(model.values, _unwanted(features, prompts))
+        wanted = np.append(wanted, _under_points(features, prompts, True))
+        return Prediction.of(np.isin(features.values, wanted), 0.8)
 
     def learned(self, model):
         return {"Colours": {"blue": float(2 in model.values)}}
@@ -55,18 +56,18 @@ class Colours(Method):
 @dataclass(frozen=True, kw_only=True)
 class Deaf(Colours):
     name = "deaf"
-    takes_hints = False
+    takes_prompts = False
 
 
-def _at(features, point):
-    height, width = features.values.shape
-    return features.values[int(point[1] * height), int(point[0] * width)]
+def _under_points(features, prompts, is_object):
+    points = prompts.points(features.values.shape)
+    return [features.values[each.y, each.x] for each in points if each.is_object == is_object]
 
 
-def _unwanted(features, hint):
-    if hint and hint.mask is not None and hint.mask.any():
-        return np.setdiff1d([0, 1, 2], features.values[resize_mask(hint.mask, (60, 80))])
-    return [_at(features, point) for point in hint.exclude] if hint else []
+def _unwanted(features, prompts):
+    if prompts.is_mask and prompts.mask().any():
+        return np.setdiff1d([0, 1, 2], features.values[resize_mask(prompts.mask(), (60, 80))])
+    return _under_points(features, prompts, False)
 
 
 def write_photo(file, number):

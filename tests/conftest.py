@@ -7,7 +7,7 @@ from PIL import Image
 
 from coseg.cli import main
 from coseg.cli.terminal import console
-from coseg.demo import demo_group
+from coseg.evaluation.demo import demo_group
 from coseg.methods.registry import METHODS
 from tests.colours import write_photo
 

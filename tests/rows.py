@@ -1,4 +1,4 @@
-"""A photo as a row of letters: each is a block of one colour and meaning, a space background."""
+"""A photo as a row of letters: each is a block of one colour and semantic, a space background."""
 
 from types import SimpleNamespace
 
@@ -15,7 +15,7 @@ def regions(row, included=None):
     indices = sum(index * (letters == letter) for index, letter in enumerate(COLOURS))
     view = SimpleNamespace(
         features=SimpleNamespace(palette=np.float32([*COLOURS.values()]), colours=indices),
-        meaning=np.float32([[each == letter for letter in COLOURS] for each in row]),
+        semantic=np.float32([[each == letter for letter in COLOURS] for each in row]),
         grid=(1, len(row)),
     )
     return Regions.of(letters != " ", view, letters == included)

@@ -12,11 +12,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from coseg.core.prediction import Prediction
+from coseg.io.decode import upright_size
 from coseg.methods import registry
-from coseg.methods.base import Method, Segment
-from coseg.photos.decode import upright_size
+from coseg.methods.base import Method
 from tests.exports.runs import MASK, files, photograph, pixels
-from tests.photos.samples import encoded, png_header, save
+from tests.io.samples import encoded, png_header, save
 
 PICTURE = photograph(MASK)
 posix = pytest.mark.skipif(os.name == "nt", reason="Windows forbids such names and links")
@@ -37,11 +38,11 @@ class Red(Method):
     def describe(self, picture):
         return Redness(picture[..., 0] >= picture[..., 2])
 
-    def fit(self, sample, hints, parallel):
-        return sample[0], [self.apply(None, features) for features in sample]
+    def fit(self, sample, prompts, parallel):
+        return sample[0], [self.predict(None, features) for features in sample]
 
-    def apply(self, model, features, hint=None):
-        return Segment(features.mask, 1.0)
+    def predict(self, model, features, prompts=None):
+        return Prediction.of(features.mask, 1.0)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ MISTAKES = {
     "photos --set backbone=huge": "one of small, base",
     "photos --method adaptive --quality best": "has no quality 'best'",
     "photos --method shape-transfer --device cuda": "has no device 'cuda'",
-    "photos --method adaptive --include a/0.png:1,1": "takes no hints",
+    "photos --method adaptive --include a/0.png:1,1": "takes no prompts",
     "photos --include a/0.png:160,5": "outside a/0.png, which is 160 wide",
     "photos --exclude a/0.png:-1,5": "outside a/0.png",
     "photos --include a/0.png:0.5,0.25": "Give whole pixels: 80,30",
@@ -35,7 +35,7 @@ MISTAKES = {
     "photos --save-model small.png/m.npz": "cannot be written",
     "photos --model small.png": "is not a coseg model",
     "photos --model none.npz": "Cannot read none.npz",
-    "photos --model m.npz --include a/0.png:1,1": "cannot take hints",
+    "photos --model m.npz --include a/0.png:1,1": "cannot take prompts",
     "photos --grups": "--groups",
 }
 

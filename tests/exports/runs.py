@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image
 
-from coseg.folder import OwnedFolder
-from coseg.photos.decode import digest
-from coseg.photos.names import mask_names
-from coseg.png import encode_mask
-from coseg.results import Location, Result, Results
-from tests.photos.samples import save, scene
+from coseg.core.png import encode_mask
+from coseg.io.identity import digest
+from coseg.io.names import mask_names
+from coseg.pipeline.results import Location, Result, Results
+from coseg.store.folder import OwnedFolder
+from tests.io.samples import save, scene
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 noise_masks = arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 12))).filter(np.any)

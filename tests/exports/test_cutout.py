@@ -3,11 +3,11 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.exports import export
-from coseg.photos.decode import decode
+from coseg.io.decode import decode
 from tests.exports.runs import MASK, files, finished_run, photograph, pixels
-from tests.photos.samples import difference, save, swapped_profile
+from tests.io.samples import difference, save, swapped_profile
 
 PICTURE = photograph(MASK)
 

@@ -10,12 +10,12 @@ from pycocotools import mask as run_lengths
 from pycocotools.coco import COCO
 from scipy import ndimage
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.exports import export
 from coseg.exports.coco import shape
 from coseg.exports.regions import Region, connected_parts
 from coseg.exports.yolo import rows
-from coseg.photos.decode import decode
+from coseg.io.decode import decode
 from tests.exports.runs import (
     MASK,
     files,
@@ -25,7 +25,7 @@ from tests.exports.runs import (
     ring_and_island,
     seeded,
 )
-from tests.photos.samples import difference
+from tests.io.samples import difference
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
 posix_names = pytest.mark.skipif(os.name == "nt", reason="Windows forbids these names")

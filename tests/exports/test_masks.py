@@ -6,7 +6,7 @@ from PIL import Image
 from scipy import ndimage
 from skimage.morphology import disk
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.exports import export
 from coseg.exports.masks import grown
 from tests.exports.runs import (
@@ -18,7 +18,7 @@ from tests.exports.runs import (
     ring_and_island,
     seeded,
 )
-from tests.photos.samples import save, stored
+from tests.io.samples import save, stored
 
 WHITE = MASK * np.uint8(255)
 

@@ -9,13 +9,13 @@ from PIL import Image
 
 import coseg
 from coseg import cli
-from coseg.corrections import save_correction
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
+from coseg.core.prompts import Point
 from coseg.exports import export
 from coseg.exports.options import Options, TargetName
 from coseg.exports.registry import TARGETS, options_of
-from coseg.marks import Marks
-from coseg.results import Location
+from coseg.pipeline.results import Location
+from coseg.store.corrections import save_correction
 from tests.colours import BLUE
 from tests.exports.runs import MASK, files, finished_run, pixels
 
@@ -31,7 +31,7 @@ def refused(run, directory, match, **options):
 
 def test_masks_that_lag_behind_their_corrections_are_not_exported(photos, out, tmp_path):
     first = coseg.segment(photos, out=out, method="colours")[0]
-    save_correction(out, first.digest, first.path, Marks(exclude=(BLUE,)))
+    save_correction(out, first.digest, first.path, (Point(*BLUE, False),))
     refused(out, tmp_path / "export", r"do not follow yet: a/0\.png", to="colmap")
     coseg.segment(photos, out=out, method="colours")
     assert export(out, tmp_path / "export", to="colmap").files
@@ -39,7 +39,7 @@ def test_masks_that_lag_behind_their_corrections_are_not_exported(photos, out, t
     coseg.Results.load(out).save(tmp_path / "copy")
     assert export(tmp_path / "copy", tmp_path / "export", to="colmap").files
 
-    save_correction(out, first.digest, first.path, Marks())
+    save_correction(out, first.digest, first.path, ())
     refused(out, tmp_path / "dropped", r"do not follow yet: a/0\.png", to="colmap")
 
 

@@ -6,17 +6,17 @@ from typing import Annotated, Literal
 import numpy as np
 import pytest
 
-from coseg.errors import CosegError
-from coseg.methods.parameters import Range
+from coseg.core.errors import CosegError
+from coseg.methods.parameters import within
 from coseg.methods.registry import METHODS, parse_method
 from tests.colours import Colours
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Tuned(Colours):
-    count: Annotated[int, Range(1, 9)] = 1
-    weight: Annotated[float, Range(0)] = 0.0
-    limit: Annotated[int | None, Range(2, 4)] = None
+    count: Annotated[int, within(1, 9)] = 1
+    weight: Annotated[float, within(0)] = 0.0
+    limit: Annotated[int, within(2, 4)] | None = None
     size: Literal["small", "large"] = "small"
     exact: bool = False
 
@@ -54,7 +54,7 @@ def test_numpy_values_can_be_written_as_json():
 
 
 def test_text_becomes_each_kind_of_value():
-    settings = ["count=2", "weight = 1e-2", "limit=3", "size=large", "exact=Yes"]
+    settings = ["count=2", "weight = 1e-2", "limit=3", "size=large", "exact=True"]
     expected = Tuned(count=2, weight=0.01, limit=3, size="large", exact=True)
     assert parse_method("tuned", settings) == expected
 

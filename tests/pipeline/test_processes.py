@@ -109,7 +109,7 @@ def test_a_worker_that_cannot_see_the_photos_is_named(dask_cluster, tmp_path):
 
 
 def test_a_worker_with_other_code_is_named(dask_cluster, monkeypatch):
-    monkeypatch.setattr(cluster, "EDITION", f"{coseg.__version__}+other")
+    monkeypatch.setattr(cluster, "SOURCE_VERSION", f"{coseg.__version__}+other")
     with (
         pytest.raises(coseg.CosegError, match=r"worker tcp.* has coseg .*\+other"),
         cluster.cluster_workers(dask_cluster[0], None),

@@ -12,9 +12,11 @@ import pytest
 from PIL import Image
 
 import coseg
-from coseg.corrections import load_corrections, save_correction
-from coseg.marks import Marks
-from coseg.pipeline import archive, steps
+from coseg.core.prompts import MaskPrompt, Point
+from coseg.pipeline import engine
+from coseg.refine import scene
+from coseg.store import archive
+from coseg.store.corrections import load_corrections, save_correction
 from tests.colours import BLUE, Colours, squares, write_photo
 
 
@@ -53,14 +55,14 @@ def test_paths_images_and_arrays_give_the_same_masks_in_input_order(photos):
             np.testing.assert_array_equal(ours.mask, theirs.mask)
 
 
-def test_a_hint_teaches_its_own_group_only(photos):
+def test_a_prompt_teaches_its_own_group_only(photos):
     write_photo(photos / "loose.png", 9)
     results = segment(photos, groups=True, exclude=[("a/3.png", *BLUE)])
     assert [result.group for result in results] == [*"aaaaabb", "photos"]
     assert [squares(result.mask)[1] for result in results] == [False] * 5 + [True] * 3
 
 
-def test_the_sample_is_bounded_and_holds_every_hinted_photo(photos, calls):
+def test_the_sample_is_bounded_and_holds_every_prompted_photo(photos, calls):
     segment(photos, exclude=[(index, *BLUE) for index in range(3)])
     assert calls["fitted"] == [3 + Colours.sample_size]
     assert sorted(calls["described"]) == list(range(40, 47))
@@ -103,7 +105,7 @@ def test_only_new_and_damaged_features_are_described_again(photos, calls, tmp_pa
 
 def test_an_unchanged_rerun_decodes_nothing_and_gives_the_same(photos, calls, monkeypatch):
     first = segment(photos)
-    monkeypatch.setattr(steps, "decode", None)
+    monkeypatch.setattr(scene, "decode", None)
     again = segment(photos)
     assert list(again) == list(first)
     assert all(np.array_equal(a.mask, b.mask) for a, b in zip(first, again, strict=True))
@@ -111,7 +113,7 @@ def test_an_unchanged_rerun_decodes_nothing_and_gives_the_same(photos, calls, mo
 
 def test_other_code_of_the_same_version_reuses_nothing(photos, calls, monkeypatch):
     segment(photos)
-    monkeypatch.setattr(steps, "EDITION", f"{coseg.__version__}+other")
+    monkeypatch.setattr(engine, "SOURCE_VERSION", f"{coseg.__version__}+other")
     segment(photos)
     assert len(calls["described"]) == 2 * 7
 
@@ -153,22 +155,22 @@ def test_an_option_of_the_wrong_form_is_explained(photos, out, options, message)
     assert not out.exists()
 
 
-def test_hints_may_be_arrays_of_numbers(photos):
-    assert segment(photos, exclude=np.array([(0, *BLUE)]))[0].hints == Marks(exclude=(BLUE,))
+def test_prompts_may_be_arrays_of_numbers(photos):
+    assert segment(photos, exclude=np.array([(0, *BLUE)]))[0].prompts == (Point(*BLUE, False),)
 
 
 @pytest.mark.parametrize(
-    "marks",
+    "correction",
     [
-        Marks(include=((160, 0),)),
-        Marks(exclude=((0, -1),)),
-        Marks.of_mask(np.ones((6, 8), bool)),
-        Marks(example=b"no PNG"),
+        (Point(160, 0, True),),
+        (Point(0, -1, False),),
+        (MaskPrompt.of(np.ones((6, 8), bool)),),
+        (MaskPrompt(b"no PNG"),),
     ],
 )
-def test_a_correction_that_does_not_fit_its_photo_is_refused(photos, out, marks):
+def test_a_correction_that_does_not_fit_its_photo_is_refused(photos, out, correction):
     photo = segment(photos, out=out)[0]
-    save_correction(out, photo.digest, photo.path, marks)
+    save_correction(out, photo.digest, photo.path, correction)
     with pytest.raises(coseg.CosegError, match=r"a/0\.png in .*corrections\.json does not fit"):
         segment(photos, out=out)
 
@@ -201,13 +203,13 @@ def test_saved_results_take_their_corrections_and_overwrite_none(photos, out, tm
     first, second = segment(photos, out=out)[:2]
     segment(photos, out=tmp_path / "copy")
     for each in (first, second):
-        save_correction(out, each.digest, each.path, Marks(include=((1, 1),)))
-    save_correction(tmp_path / "copy", second.digest, second.path, Marks(exclude=((2, 2),)))
+        save_correction(out, each.digest, each.path, (Point(1, 1, True),))
+    save_correction(tmp_path / "copy", second.digest, second.path, (Point(2, 2, False),))
 
     segment(photos, out=out).save(tmp_path / "copy")
 
     assert coseg.Results.load(tmp_path / "copy").unsaved_corrections() == [second.path]
-    assert load_corrections(tmp_path / "copy")[second.digest] == Marks(exclude=((2, 2),))
+    assert load_corrections(tmp_path / "copy")[second.digest] == (Point(2, 2, False),)
 
 
 def test_saved_results_load_again_after_moving_with_their_photos(photos, out, tmp_path):
@@ -237,7 +239,7 @@ def test_a_model_carries_what_was_learned(photos, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "has format 3"),
+        ({"format": 4}, "has format 4"),
         ({"format": "1"}, "format is not a number"),
         ({"method": "adaptive"}, "model of the adaptive method, not of colours"),
         ({"features": "other"}, "was learned on other"),
@@ -268,16 +270,16 @@ def test_a_model_with_a_pickle_in_it_is_not_opened(photos, tmp_path):
 def test_a_photo_that_is_replaced_during_a_run_fails_and_spoils_no_cache(
     photos, monkeypatch, calls
 ):
-    file, identify = photos / "a/0.png", steps.identify
+    file, identify = photos / "a/0.png", engine.identify
     original = file.read_bytes()
 
-    def overtaken(item):
-        found = identify(item)
+    def overtaken(photo):
+        found = identify(photo)
         Image.new("RGB", (160, 120)).save(file)
         return found
 
     with monkeypatch.context() as patch:
-        patch.setattr(steps, "identify", overtaken)
+        patch.setattr(engine, "identify", overtaken)
         assert "changed during the run" in coseg.segment([file], method="colours")[0].error
     file.write_bytes(original)
     assert squares(coseg.segment([file], method="colours")[0].mask) == (True, True)

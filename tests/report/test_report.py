@@ -9,11 +9,11 @@ import pytest
 from PIL import Image
 
 import coseg
-from coseg.errors import CosegError
-from coseg.folder import OwnedFolder
+from coseg.core.errors import CosegError
+from coseg.pipeline.results import Location, Result, Results
 from coseg.report import PHOTOS_PER_PAGE, render_report
 from coseg.report.preview import OUTLINE_COLOUR, overlay
-from coseg.results import Location, Result, Results
+from coseg.store.folder import OwnedFolder
 from tests.colours import Colours, write_photo
 
 LOCATION = Location(Path("photos"), Path("out"))
@@ -28,7 +28,7 @@ def result(path, **fields):
 
 def report(*images, **fields):
     results = Results(images=images, location=LOCATION, method="m", **{"parameters": {}, **fields})
-    return render_report(results).decode()
+    return render_report(results.index_for(LOCATION.out)).decode()
 
 
 def previews(page):

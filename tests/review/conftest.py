@@ -3,8 +3,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 import coseg
+from coseg.core.workers import local_workers
 from coseg.review.session import Session
-from coseg.workers import local_workers
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.review.app import create_app
 from coseg.review.server import serve
 from tests.colours import BLUE, settled

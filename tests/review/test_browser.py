@@ -8,9 +8,10 @@ import pytest
 from PIL import Image, ImageDraw
 
 import coseg
-from coseg.corrections import load_corrections
-from coseg.results import Results
+from coseg.core.prompts import Point
+from coseg.pipeline.results import Results
 from coseg.review.server import serve
+from coseg.store.corrections import load_corrections
 from tests.colours import BLUE, RED
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -146,8 +147,8 @@ def test_keys_alone_mark_aim_and_filter(run, out, visit):
         page.keyboard.press(key)
     expect(page.get_by_role("button", name="Cut-out")).to_have_attribute("aria-pressed", "true")
     expect(tile(page, 2)).to_contain_text("Clicked")
-    [(x, y)] = list(load_corrections(out).values())[1].include
-    assert (70 < x < 80, y) == (True, 60)
+    [point] = list(load_corrections(out).values())[1]
+    assert (70 < point.x < 80, point.y, point.is_object) == (True, 60, True)
 
     for key, count in (("Escape", 7), ("g", 5), ("f", 2), ("f", 2), ("f", 3), ("g", 2)):
         page.keyboard.press(key)
@@ -170,8 +171,7 @@ def test_a_click_lands_on_its_pixel_after_zooming_and_a_drag_is_no_click(run, ou
     page.keyboard.down("Shift")
     page.mouse.click(x - 60, y + 40)
     expect(tile(page, 0)).to_contain_text("Clicked")
-    [marks] = load_corrections(out).values()
-    assert (marks.include, marks.exclude) == ((), ((100, 50),))
+    assert list(load_corrections(out).values()) == [(Point(100, 50, False),)]
 
 
 def test_a_name_that_holds_html_stays_text(photos, run, out, visit):

@@ -6,10 +6,10 @@ import threading
 
 import pytest
 
-from coseg.errors import CosegError
-from coseg.folder import OwnedFolder
-from coseg.results import Results
+from coseg.core.errors import CosegError
+from coseg.pipeline.results import Results
 from coseg.review import saving
+from coseg.store.folder import OwnedFolder
 from tests.colours import BLUE, settled, squares, write_photo
 
 BOTH, ONLY_RED = (True, True), (True, False)

@@ -6,11 +6,11 @@ import threading
 import numpy as np
 import pytest
 
-from coseg.corrections import load_corrections
-from coseg.errors import CosegError
-from coseg.marks import Marks
-from coseg.pipeline import steps
-from coseg.results import Results
+from coseg.core.errors import CosegError
+from coseg.core.prompts import Point
+from coseg.pipeline import engine
+from coseg.pipeline.results import Results
+from coseg.store.corrections import load_corrections
 from tests.colours import BLUE, RED, Colours, settled, squares, write_photo
 
 BOTH, ONLY_RED, NEITHER = (True, True), (True, False), (False, False)
@@ -93,8 +93,8 @@ def test_a_refit_takes_the_sample_that_a_run_would(photos, run, review, method):
     session.undo()
     settled(session)
     board = session.board
-    expected = steps.learn(board.job.method, [photo.item for photo in board.photos])
-    assert board.fits["photos"].segments.keys() == expected.segments.keys()
+    expected = engine.fit(board.job.method, [state.photo for state in board.states])
+    assert board.fits["photos"].predictions.keys() == expected.predictions.keys()
 
 
 def test_corrections_outlast_the_session(session, review, run):
@@ -138,7 +138,7 @@ def test_thawing_brings_the_points_back(session):
 def test_a_click_replaces_the_point_under_it(session, out):
     session.point(1, *BLUE, is_object=False)
     session.point(1, BLUE[0] + 1, BLUE[1], is_object=True)
-    assert list(load_corrections(out).values()) == [Marks(include=((BLUE[0] + 1, BLUE[1]),))]
+    assert list(load_corrections(out).values()) == [(Point(BLUE[0] + 1, BLUE[1], True),)]
 
 
 def test_copies_share_a_correction(photos, run, review):

@@ -3,9 +3,9 @@ import pytest
 from scipy import ndimage
 from skimage.morphology import reconstruction
 
+from coseg.core.grids import frame
+from coseg.methods.shape_transfer.barrier_saliency import barrier_saliency, reconstruct
 from coseg.vision.barrier import barrier_distance
-from coseg.vision.barrier_saliency import barrier_saliency, reconstruct
-from coseg.vision.boxes import frame
 from coseg.vision.scores import jaccard
 
 CROSS = ndimage.generate_binary_structure(2, 1)

@@ -18,7 +18,7 @@ from coseg.cli.export import export
 from coseg.cli.review import review
 from coseg.cli.run import run
 from coseg.cli.terminal import say
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 
 UNUSABLE, INTERRUPTED = 2, 130
 

@@ -14,7 +14,7 @@ def cache(
 
     COSEG_CACHE moves it, and COSEG_CACHE_GB sets its limit.
     """
-    from coseg.cache import feature_cache
+    from coseg.store.cache import feature_cache
 
     features = feature_cache()
     if clear:

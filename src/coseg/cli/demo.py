@@ -15,7 +15,7 @@ def demo(
     ] = Path("coseg-demo"),
 ) -> None:
     """Make a small group of photos, segment it, and print the accuracy."""
-    from coseg.demo import run_demo
+    from coseg.evaluation.demo import run_demo
 
     with progress_bar("Segmenting") as progress:
         results, evaluation = run_demo(out, progress)

@@ -6,7 +6,7 @@ from typer import Option
 
 from coseg.cli.run import Repeated
 from coseg.cli.terminal import say
-from coseg.options import Quality
+from coseg.core.options import Quality
 
 
 def download(
@@ -19,11 +19,9 @@ def download(
 
     They go to the Hugging Face cache, or to the folder COSEG_WEIGHTS if that is set.
     """
-    from coseg.backbone.loading import open_weights
     from coseg.methods.consensus import Consensus
     from coseg.methods.registry import parse_method, with_options
 
     method = with_options(parse_method("consensus", settings or ()), quality=quality)
     for checkpoint in cast(Consensus, method).checkpoints:
-        open_weights(folder := checkpoint.download())
-        say(f"{checkpoint.repository} is ready: {folder}")
+        say(f"{checkpoint.repository} is ready: {checkpoint.download()}")

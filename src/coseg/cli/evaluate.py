@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from coseg.cli.terminal import console, printable, say
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 
 
 def evaluate(
@@ -26,14 +26,14 @@ def evaluate(
     from rich import box
     from rich.table import Table
 
-    from coseg.evaluation import evaluate as score
-    from coseg.report import add_scores
-    from coseg.results import Results
+    from coseg.evaluation.scoring import add_to_report
+    from coseg.evaluation.scoring import evaluate as score
+    from coseg.pipeline.results import Results
 
     results = Results.load(out)
     evaluation = score(results, truth)
     try:
-        add_scores(results, evaluation)
+        add_to_report(results, evaluation)
     except CosegError:
         say(f"The report does not show these scores: coseg cannot write in {out}.", style="yellow")
     for names, what in (

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from coseg.cli.terminal import progress_bar, say
-from coseg.errors import CosegError
-from coseg.options import Device, MethodName, Quality
+from coseg.core.errors import CosegError
+from coseg.core.options import Device, MethodName, Quality
 
 if TYPE_CHECKING:
-    from coseg.results import Results
+    from coseg.pipeline.results import Results
 
 MOST_SKIPPED_NAMED = 5
 Repeated = list[str] | None

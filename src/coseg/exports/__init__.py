@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 from coseg.exports.options import Exported, Options, TargetName
 
 if TYPE_CHECKING:
-    from coseg.results import Results
+    from coseg.pipeline.results import Results
 
 
 def export(
@@ -61,7 +61,7 @@ def export(
     """
     from coseg.exports.registry import make_target
     from coseg.exports.run import run_export
-    from coseg.results import Results
+    from coseg.pipeline.results import Results
 
     loaded = results if isinstance(results, Results) else Results.load(results)
     return run_export(make_target(to, loaded, options), Path(directory), progress)

@@ -5,14 +5,15 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
-from coseg.corrections import CORRECTIONS
-from coseg.errors import CosegError, UnreadablePhotoError
+from coseg.core.errors import CosegError, UnreadablePhotoError
+from coseg.core.workers import Workers
 from coseg.exports.target import Target, listed, source_of
-from coseg.photos.decode import digest, upright_size
-from coseg.photos.names import fold
-from coseg.photos.opening import open_image
-from coseg.results import Result, Results
-from coseg.workers import Workers
+from coseg.io.decode import upright_size
+from coseg.io.identity import change_of
+from coseg.io.names import fold
+from coseg.io.opening import open_image
+from coseg.pipeline.results import Result, Results
+from coseg.store.corrections import CORRECTIONS
 
 
 def check_corrections_are_saved(results: Results) -> None:
@@ -95,10 +96,7 @@ def check_only_adds(target: Target, directory: Path, workers: Workers) -> None:
 
 
 def _path_if_changed(photo: Result) -> str | None:
-    with contextlib.suppress(UnreadablePhotoError):
-        if digest(source_of(photo)) == photo.digest:
-            return None
-    return photo.path
+    return photo.path if change_of(source_of(photo), photo.digest) else None
 
 
 def _mask_fits(photo: Result) -> bool:

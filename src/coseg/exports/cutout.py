@@ -10,16 +10,16 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageColor
 
-from coseg.arrays import Array
-from coseg.edges.matte import matte
-from coseg.errors import CosegError
+from coseg.core.arrays import Array
+from coseg.core.errors import CosegError
+from coseg.core.grids import padded_box
 from coseg.exports.metadata import camera_exif
 from coseg.exports.target import Target, encode_image, listed, source_of
-from coseg.photos.colour import to_srgb
-from coseg.photos.decode import over, read_layers
-from coseg.photos.names import stem
-from coseg.results import Result
-from coseg.vision.boxes import padded_box
+from coseg.io.colour import to_srgb
+from coseg.io.decode import over, read_layers
+from coseg.io.names import stem
+from coseg.pipeline.results import Result
+from coseg.refine.matte import matte
 
 _MAX_WEBP_SIDE = 16_383
 _MAX_MARGIN = 4000

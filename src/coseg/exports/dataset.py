@@ -7,13 +7,13 @@ from functools import cached_property
 
 from PIL import Image
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.exports.regions import Region, connected_parts
 from coseg.exports.target import Target, encode_image, listed, source_of
-from coseg.photos.decode import decode
-from coseg.photos.opening import open_file, open_image
-from coseg.photos.orientation import stored_orientation
-from coseg.results import Result
+from coseg.io.decode import decode
+from coseg.io.opening import open_file, open_image
+from coseg.io.orientation import stored_orientation
+from coseg.pipeline.results import Result
 
 _PLAIN_FORMATS = {".jpg": ("JPEG", "MPO"), ".jpeg": ("JPEG", "MPO"), ".png": ("PNG",)}
 

@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from coseg.arrays import Mask
+from coseg.core.arrays import Mask
+from coseg.core.grids import padded_box
+from coseg.core.png import encode_mask
 from coseg.exports.target import Target, listed, source_of
-from coseg.photos.names import stem
-from coseg.photos.opening import open_image
-from coseg.photos.orientation import pending_orientation, stored_orientation, to_stored
-from coseg.png import encode_mask
-from coseg.results import Result
-from coseg.vision.boxes import padded_box
+from coseg.io.names import stem
+from coseg.io.opening import open_image
+from coseg.io.orientation import pending_orientation, stored_orientation, to_stored
+from coseg.pipeline.results import Result
 
 
 @dataclass(frozen=True)

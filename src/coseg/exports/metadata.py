@@ -8,7 +8,7 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from coseg.photos.opening import open_image
+from coseg.io.opening import open_image
 
 _SUBJECT_AREA = 0x9214
 _MAIN_TAGS = {

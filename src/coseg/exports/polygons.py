@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import Delaunay
 
-from coseg.arrays import Array, Mask
+from coseg.core.arrays import Array, Mask
 
 # Shares of a mask's area that its simplified polygons may get wrong.
 _LOST_TO_SIMPLIFYING = 0.005

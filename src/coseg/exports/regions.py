@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from coseg.arrays import Mask, Size
-from coseg.vision.boxes import padded_box
+from coseg.core.arrays import Mask, Size
+from coseg.core.grids import padded_box
 
 
 class Region(NamedTuple):

@@ -6,11 +6,11 @@ from numbers import Integral
 from pkgutil import resolve_name
 from typing import Any
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.exports.masks import CONVENTIONS
 from coseg.exports.options import Options
 from coseg.exports.target import Target
-from coseg.results import Results
+from coseg.pipeline.results import Results
 
 TARGETS = {
     "cutout": "cutout:Cutout",

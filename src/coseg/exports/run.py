@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from coseg.errors import CosegError, must_read
+from coseg.core.errors import CosegError, must_read
+from coseg.core.workers import full_size_photos, local_workers
 from coseg.exports import checks
 from coseg.exports.options import Exported
 from coseg.exports.target import Target, source_of
-from coseg.files import write_atomically
-from coseg.folder import OwnedFolder
-from coseg.results import Result
-from coseg.workers import full_size_photos, local_workers
+from coseg.io.files import write_atomically
+from coseg.pipeline.results import Result
+from coseg.store.folder import OwnedFolder
 
 
 def run_export(

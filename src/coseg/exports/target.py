@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 
 from PIL import Image
 
-from coseg.errors import CosegError
-from coseg.photos.names import mask_names
-from coseg.results import Result, Results
+from coseg.core.errors import CosegError
+from coseg.io.names import mask_names
+from coseg.pipeline.results import Result, Results
 
 _MOST_NAMED = 20
 

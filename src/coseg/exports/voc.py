@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from coseg.arrays import Array
-from coseg.errors import CosegError
+from coseg.core.arrays import Array
+from coseg.core.errors import CosegError
 from coseg.exports.dataset import Dataset
 from coseg.exports.target import encode_image
-from coseg.photos.names import stem
-from coseg.results import Result
+from coseg.io.names import stem
+from coseg.pipeline.results import Result
 
 _MOST_LABELS = 254  # 0 is the background and 255 is void.
 

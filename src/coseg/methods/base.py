@@ -1,13 +1,17 @@
-"""What a method is: describe each photo, fit the group, apply the fit to any other photo."""
+"""What a method is: describe each photo, fit the group, predict in any other photo."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
-from coseg.arrays import Mask, Picture
-from coseg.errors import CosegError
-from coseg.methods.parameters import Parameter
+from coseg.core.arrays import Picture
+from coseg.core.errors import CosegError
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import NO_PROMPTS, Prompts
+from coseg.methods.parameters import checked
+from coseg.refine.stages import TO_FULL_SIZE, Stage
+from coseg.store.model_file import ModelKind
 
 Features = TypeVar("Features")
 Model = TypeVar("Model")
@@ -20,52 +24,6 @@ class ParallelMap(Protocol):
     def __call__(
         self, function: Callable[..., Output], /, *arguments: Iterable[Any]
     ) -> Iterable[Output]: ...
-
-
-@dataclass(frozen=True)
-class Hint:
-    """What the user says of one photo. Points are ``(x, y)``, as shares of the width and height.
-
-    An all-false `mask` says that the photo lacks the object.
-    """
-
-    mask: Mask | None = None
-    include: tuple[tuple[float, float], ...] = ()
-    exclude: tuple[tuple[float, float], ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.mask is not None or self.include or self.exclude)
-
-
-class Redrawing(Protocol):
-    """Draws a mask in more detail, from its whole photo at about `pixels`. It can be pickled."""
-
-    @property
-    def pixels(self) -> int: ...
-
-    def __call__(self, picture: Picture, /) -> Mask: ...
-
-
-@dataclass(frozen=True)
-class Segment:
-    """A method's answer for one photo.
-
-    Attributes
-    ----------
-    mask
-        Covers the whole picture, at the method's own resolution. All false if the object is absent.
-    confidence
-        From 0 to 1.
-    details
-        Figures particular to the method, for ``results.json`` and the report.
-    redrawing
-        A last step that needs the photo again, if the mask would gain from one.
-    """
-
-    mask: Mask
-    confidence: float
-    details: Mapping[str, float] = field(default_factory=dict)
-    redrawing: Redrawing | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,14 +41,13 @@ class Method(ABC, Generic[Features, Model]):
     name: ClassVar[str]
     features_type: ClassVar[type]
     model_type: ClassVar[type]
-    takes_hints: ClassVar[bool] = False
+    takes_prompts: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            parameter, value = Parameter.of(type(self), each.name), getattr(self, each.name)
-            if expected := parameter.unmet(value):
-                self._require(each.name, False, expected)
-            object.__setattr__(self, each.name, parameter.plain(value))
+            value, unmet = checked(type(self), each.name, getattr(self, each.name))
+            self._require(each.name, not unmet, unmet)
+            object.__setattr__(self, each.name, value)
 
     @property
     @abstractmethod
@@ -99,7 +56,7 @@ class Method(ABC, Generic[Features, Model]):
 
     @property
     def sample_size(self) -> int:
-        """The most photos without a hint that `fit` is given."""
+        """The most photos without a prompt that `fit` is given."""
         return 50
 
     @property
@@ -112,6 +69,15 @@ class Method(ABC, Generic[Features, Model]):
         """Names the features that a saved model can be applied to."""
         return self.feature_key
 
+    @property
+    def model_kind(self) -> ModelKind:
+        return ModelKind(self.name, self.model_key, self.model_type)
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """What a prediction goes through, in order, to become the mask."""
+        return TO_FULL_SIZE
+
     def prepare(self) -> str:
         """Fetch or check what `describe` needs, ahead of any work, and say where it will run."""
         return "cpu"
@@ -122,12 +88,14 @@ class Method(ABC, Generic[Features, Model]):
 
     @abstractmethod
     def fit(
-        self, sample: Sequence[Features], hints: Sequence[Hint | None], parallel: ParallelMap
-    ) -> tuple[Model, list[Segment]]:
+        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+    ) -> tuple[Model, list[Prediction]]:
         """Learn the object from one or more photos, given in order of content, and segment them."""
 
     @abstractmethod
-    def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
+    def predict(
+        self, model: Model, features: Features, prompts: Prompts = NO_PROMPTS
+    ) -> Prediction:
         """Segment one photo with what `fit` learned."""
 
     def learned(self, model: Model) -> dict[str, dict[str, float]]:

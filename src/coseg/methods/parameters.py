@@ -1,79 +1,53 @@
 """What values a method's parameter takes, read from its annotation.
 
-``rounds: Annotated[int, Range(1, 20)]`` is all that a method writes to have it parsed and checked.
+``rounds: Annotated[int, within(1, 20)]`` is all that a method writes to have it parsed and checked.
 """
 
-import math
-from dataclasses import dataclass
-from numbers import Integral, Real
+import sys
 from types import NoneType
-from typing import Annotated, Any, Literal, Self, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from coseg.errors import CosegError
+import msgspec
+import numpy as np
+
+from coseg.core.errors import CosegError
 
 NOUNS = {bool: "true or false", int: "a whole number", float: "a number"}
-BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-@dataclass(frozen=True)
-class Range:
+def within(least: float, most: float | None = None) -> msgspec.Meta:
     """The finite numbers from `least` to `most`, both included."""
-
-    least: float
-    most: float = math.inf
-
-    def __contains__(self, value: float) -> bool:
-        return self.least <= value <= self.most and value < math.inf
-
-    def __str__(self) -> str:
-        if self.most == math.inf:
-            return f"finite and at least {self.least}"
-        return f"from {self.least} to {self.most}"
+    words = f"finite and at least {least}" if most is None else f"from {least} to {most}"
+    return msgspec.Meta(ge=least, le=sys.maxsize if most is None else most, description=words)
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """A bool, int, float or `Literal`, possibly optional. Any other kind takes any value."""
-
-    name: str
-    kind: Any
-    range: Range | None
-    is_optional: bool
-
-    @classmethod
-    def of(cls, method: type, name: str) -> Self:
-        """The field `name` of a method's class."""
-        kind, limits = get_type_hints(method, include_extras=True)[name], None
-        if get_origin(kind) is Annotated:
-            kind, limits = get_args(kind)
-        is_optional = NoneType in get_args(kind)
-        return cls(name, get_args(kind)[0] if is_optional else kind, limits, is_optional)
-
-    def parse(self, text: str) -> Any:
-        """Read the value as it is written on the command line."""
-        if self.kind not in NOUNS:
-            return text
-        try:
-            return BOOLEANS[text.lower()] if self.kind is bool else self.kind(text)
-        except (KeyError, ValueError):
-            raise CosegError(f"{self.name} must be {NOUNS[self.kind]}, not {text!r}.") from None
-
-    def unmet(self, value: Any) -> str | None:
-        """What `value` should be, if it is not."""
-        if value is None and self.is_optional:
-            return None
-        if get_origin(self.kind) is Literal and value not in get_args(self.kind):
-            return f"one of {', '.join(get_args(self.kind))}"
-        if self.kind in NOUNS and not _is_a(self.kind, value):
-            return NOUNS[self.kind]
-        return str(self.range) if self.range and value not in self.range else None
-
-    def plain(self, value: Any) -> Any:
-        """A valid value as Python's own type: NumPy's numbers cannot be written as JSON."""
-        return self.kind(value) if self.kind in NOUNS and value is not None else value
+def parsed(method: type, name: str, text: str) -> Any:
+    """The value of a parameter as it is written on the command line."""
+    kind = _required(get_type_hints(method)[name])
+    try:
+        return kind(text) if kind in (int, float) else msgspec.convert(text, kind, strict=False)
+    except (ValueError, msgspec.ValidationError):
+        raise CosegError(f"{name} must be {_noun(kind)}, not {text!r}.") from None
 
 
-def _is_a(kind: type, value: Any) -> bool:
-    if kind is bool:
-        return value in (True, False)
-    return isinstance(value, Integral if kind is int else Real)
+def checked(method: type, name: str, value: Any) -> tuple[Any, str]:
+    """The value as Python's own type, which JSON can hold; and what it should be, if it is not."""
+    kind, limited = (get_type_hints(method, include_extras=each)[name] for each in (False, True))
+    try:
+        value = msgspec.convert(value.item() if isinstance(value, np.generic) else value, kind)
+    except msgspec.ValidationError:
+        return value, _noun(_required(kind))
+    try:
+        return msgspec.convert(value, limited), ""
+    except msgspec.ValidationError:
+        return value, get_args(_required(limited))[1].description
+
+
+def _required(kind: Any) -> Any:
+    return get_args(kind)[0] if NoneType in get_args(kind) else kind
+
+
+def _noun(kind: Any) -> str:
+    if get_origin(kind) is Literal:
+        return f"one of {', '.join(get_args(kind))}"
+    return NOUNS.get(kind, str(kind))

@@ -5,9 +5,9 @@ import pkgutil
 from collections.abc import Iterable
 from typing import Any
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.methods.base import AnyMethod
-from coseg.methods.parameters import Parameter
+from coseg.methods.parameters import parsed
 
 METHODS = {
     "consensus": "coseg.methods.consensus:Consensus",
@@ -46,7 +46,7 @@ def parse_method(name: str, settings: Iterable[str]) -> AnyMethod:
             raise CosegError(f"{name} has no parameter {parameter!r}. It has: {', '.join(known)}.")
         if not equals:
             raise CosegError(f"--set {parameter} needs a value: write --set {parameter}=VALUE.")
-        values[parameter] = Parameter.of(kind, parameter).parse(text)
+        values[parameter] = parsed(kind, parameter, text)
     return kind(**values)
 
 

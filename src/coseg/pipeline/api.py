@@ -9,19 +9,19 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from coseg.cache import feature_cache
-from coseg.errors import CosegError
-from coseg.folder import OwnedFolder
+from coseg.core.errors import CosegError
+from coseg.core.options import Device, MethodName, Quality
+from coseg.core.workers import Workers, local_workers, usable_cores
 from coseg.methods.base import AnyMethod, Method
 from coseg.methods.registry import method_type, with_options
-from coseg.options import Device, MethodName, Quality
 from coseg.pipeline.cluster import cluster_workers
-from coseg.pipeline.hints import Examples, Points, attach_hints
 from coseg.pipeline.inputs import PathLike, PhotoLike, gather
 from coseg.pipeline.job import Job
+from coseg.pipeline.prompting import Examples, Points, attach_prompts
+from coseg.pipeline.results import Results
 from coseg.pipeline.run import Progress, run_job
-from coseg.results import Results
-from coseg.workers import Workers, local_workers, usable_cores
+from coseg.store.cache import feature_cache
+from coseg.store.folder import OwnedFolder
 
 
 def segment(
@@ -89,7 +89,7 @@ def segment(
     chosen = with_options(chosen, quality=quality, device=device, no_absent=no_absent or None)
     inputs = gather(photos, groups=groups, out=_path(out))
     job = Job(
-        inputs=attach_hints(inputs, example, include, exclude),
+        inputs=attach_prompts(inputs, example, include, exclude),
         method=chosen,
         no_absent=getattr(chosen, "no_absent", no_absent),
         model=_path(model),

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from coseg.edition import EDITION
-from coseg.errors import CosegError
-from coseg.workers import Workers
+from coseg.core.errors import CosegError
+from coseg.core.version import SOURCE_VERSION
+from coseg.core.workers import Workers
 
 PATIENCE_SECONDS = 5
 
@@ -47,7 +47,7 @@ def cluster_workers(address: str, photos: Path | None) -> Iterator[Workers]:
     # Defined here so that it travels by value, to workers that may lack coseg.
     def survey() -> tuple[str | None, bool]:
         try:
-            from coseg.edition import EDITION as THEIRS
+            from coseg.core.version import SOURCE_VERSION as THEIRS
         except ImportError:
             return None, False
         return THEIRS, photos is None or photos.is_dir()
@@ -59,12 +59,12 @@ def cluster_workers(address: str, photos: Path | None) -> Iterator[Workers]:
             raise CosegError(
                 f"The scheduler at {address} has no workers. Start some: dask worker {address}"
             ) from error
-        for worker, (edition, sees_photos) in client.run(survey).items():
-            if edition != EDITION:
-                found = f"coseg {edition}" if edition else "no coseg, or an older one"
+        for worker, (version, sees_photos) in client.run(survey).items():
+            if version != SOURCE_VERSION:
+                found = f"coseg {version}" if version else "no coseg, or an older one"
                 raise CosegError(
                     f"The worker {worker} has {found}. "
-                    f"Install this machine's coseg ({EDITION}) there, and start the worker again."
+                    f"Install this machine's coseg ({SOURCE_VERSION}) there, and restart it."
                 )
             if not sees_photos:
                 raise CosegError(

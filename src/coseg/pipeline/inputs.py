@@ -9,11 +9,10 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image
 
-from coseg.arrays import Array, Size
-from coseg.errors import CosegError
-from coseg.marks import Marks
-from coseg.photos.decode import Source
-from coseg.photos.find import find_photos
+from coseg.core.arrays import Array
+from coseg.core.errors import CosegError
+from coseg.core.photo import Photo
+from coseg.io.find import find_photos
 
 PathLike: TypeAlias = str | os.PathLike[str]
 PhotoLike: TypeAlias = PathLike | Image.Image | Array
@@ -22,24 +21,8 @@ UNNAMED_GROUP = "object"
 
 
 @dataclass(frozen=True)
-class Item:
-    """One photo of a run. `hints` came with the run; `marks` adds any corrections to them.
-
-    `digest` and the upright `size` are known once the photo is identified.
-    """
-
-    path: str
-    group: str
-    source: Source
-    hints: Marks = field(default_factory=Marks)
-    marks: Marks = field(default_factory=Marks)
-    digest: str = ""
-    size: Size = (0, 0)
-
-
-@dataclass(frozen=True)
 class Inputs:
-    items: list[Item]
+    photos: list[Photo]
     root: Path | None = None
     skipped: dict[str, str] = field(default_factory=dict)
 
@@ -64,7 +47,7 @@ def gather(photos: PhotoLike | Iterable[PhotoLike], *, groups: bool, out: Path |
         raise CosegError("Groups are subfolders, so they need photos given as paths.")
     digits = len(str(len(pictures) - 1))
     return Inputs(
-        [Item(f"{index:0{digits}}", UNNAMED_GROUP, each) for index, each in enumerate(pictures)]
+        [Photo(f"{index:0{digits}}", UNNAMED_GROUP, each) for index, each in enumerate(pictures)]
     )
 
 
@@ -75,9 +58,9 @@ def _from_files(paths: list[Path], groups: bool, out: Path | None) -> Inputs:
     loose, taken = found.root.name or UNNAMED_GROUP, set(subfolders)
     while loose in taken:
         loose += "-loose"
-    items = [
-        Item(name, subfolder or loose, photo)
+    listed = [
+        Photo(name, subfolder or loose, photo)
         for name, subfolder, photo in zip(names, subfolders, found.photos, strict=True)
     ]
     skipped = {file.relative_to(found.root).as_posix(): why for file, why in found.skipped.items()}
-    return Inputs(items, found.root, skipped)
+    return Inputs(listed, found.root, skipped)

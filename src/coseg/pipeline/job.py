@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
+from coseg.core.photo import Photo
 from coseg.methods.base import AnyMethod
 from coseg.methods.registry import method_type
-from coseg.pipeline.inputs import Inputs, Item
-from coseg.pipeline.model_file import check_destination
-from coseg.results import Results
+from coseg.pipeline.inputs import Inputs
+from coseg.pipeline.results import Results
+from coseg.store.model_file import check_destination
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,46 +27,45 @@ class Job:
     @classmethod
     def of(cls, results: Results) -> Self:
         """The job that gave `results`, for running it again."""
-        items = [
-            Item(
-                each.path,
-                each.group,
-                each.source,
-                hints=each.hints,
-                marks=each.hints,
-                digest=each.digest or "",
-                size=each.size,
+        photos = [
+            Photo(
+                each.path, each.group, each.source, each.prompts, (), each.digest or "", each.size
             )
             for each in results
             if each.source
         ]
-        if not items:
+        if not photos:
             raise CosegError("These photos were given in memory, so there are no files to open.")
         parameters = dict(results.parameters)
         kind = method_type(results.method)
         fields = {field.name for field in dataclasses.fields(kind)}
         return cls(
-            inputs=Inputs(items, results.location.photos, dict(results.skipped)),
+            inputs=Inputs(photos, results.location.photos, dict(results.skipped)),
             method=kind(**{name: parameters[name] for name in fields & parameters.keys()}),
             no_absent=parameters["no_absent"],
             model=Path(results.model) if results.model else None,
         )
 
+    @property
+    def teaches(self) -> bool:
+        """Whether a prompt in one photo can change the others of its group."""
+        return self.method.takes_prompts and not self.model
+
     def check(self) -> None:
         """Refuse options that cannot be honoured together."""
-        is_hinted = any(item.hints for item in self.inputs.items)
-        if is_hinted and not self.method.takes_hints:
+        is_prompted = any(photo.given for photo in self.inputs.photos)
+        if is_prompted and not self.method.takes_prompts:
             raise CosegError(
-                f"The {self.method.name} method takes no hints. "
+                f"The {self.method.name} method takes no prompts. "
                 "Leave them out, or use the consensus method."
             )
-        if self.model and (is_hinted or self.save_model):
+        if self.model and (is_prompted or self.save_model):
             raise CosegError(
-                "A saved model is applied as it is, so it cannot take hints or be saved again. "
-                "Give hints to the run that saves the model."
+                "A saved model is applied as it is, so it cannot take prompts or be saved again. "
+                "Give prompts to the run that saves the model."
             )
         if self.save_model:
-            groups = {item.group for item in self.inputs.items}
+            groups = {photo.group for photo in self.inputs.photos}
             if len(groups) > 1:
                 raise CosegError(
                     f"A model holds one group, and there are {len(groups)}. "

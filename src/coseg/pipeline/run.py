@@ -8,22 +8,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, wait
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
-from coseg.corrections import CORRECTIONS, REMEDY, load_corrections
-from coseg.errors import CosegError
-from coseg.folder import OwnedFolder
-from coseg.marks import Marks
-from coseg.photos.names import mask_names
-from coseg.pipeline import steps
+from coseg.core.errors import CosegError
+from coseg.core.photo import Photo
+from coseg.core.prompts import Prompts, fingerprint
+from coseg.core.workers import WAKE_SECONDS, Workers, thread_pool
+from coseg.io.names import mask_names
+from coseg.pipeline import engine
 from coseg.pipeline.cluster import ClusterWorkers
-from coseg.pipeline.inputs import Item
+from coseg.pipeline.engine import Answer, Attempt, Failure, Fit
 from coseg.pipeline.job import Job
-from coseg.pipeline.model_file import load_model, save_model
-from coseg.pipeline.steps import Attempt, Failure, Finished, Fit
-from coseg.results import INDEX, REPORT, Location, Result, Results, status_of
-from coseg.workers import WAKE_SECONDS, Workers, thread_pool
+from coseg.pipeline.results import Location, Result, Results, status_of
+from coseg.store.corrections import CORRECTIONS, REMEDY, load_corrections
+from coseg.store.folder import OwnedFolder
+from coseg.store.model_file import load_model, save_model
+from coseg.store.results_file import INDEX, REPORT
 
 Progress = Callable[[float], None]
 
@@ -45,12 +46,12 @@ def run_job(
     [device] = workers.map(type(job.method).prepare, [job.method])
     groups = run.survey()
 
-    files = [item.source for item in job.inputs.items if isinstance(item.source, Path)]
+    files = [photo.source for photo in job.inputs.photos if isinstance(photo.source, Path)]
     folder.claim([*chain(*run.names.values()), INDEX, REPORT], inputs=files)
     run.segment(groups)
 
     return Results(
-        images=tuple(run.results[item.path] for item in job.inputs.items),
+        images=tuple(run.results[photo.path] for photo in job.inputs.photos),
         location=run.location,
         method=job.method.name,
         parameters=dataclasses.asdict(job.method) | {"no_absent": job.no_absent},
@@ -70,10 +71,10 @@ class _Run:
         self, job: Job, folder: OwnedFolder, workers: Workers, progress: Progress | None
     ) -> None:
         self.job, self.folder, self.workers, self.progress = job, folder, workers, progress
-        self.model = load_model(job.model, job.method) if job.model else None
+        self.model = load_model(job.model, job.method.model_kind) if job.model else None
         self.corrections = load_corrections(folder.path)
         self.location = Location(job.inputs.root, folder.path.resolve())
-        paths = [item.path for item in job.inputs.items]
+        paths = [photo.path for photo in job.inputs.photos]
         self.names = {
             path: (f"masks/{name}", f"previews/{name.removesuffix('.png')}.jpg")
             for path, name in zip(paths, mask_names(paths), strict=True)
@@ -84,38 +85,38 @@ class _Run:
         self._described: set[str] = set()
         self._lock = threading.Lock()
 
-    def survey(self) -> dict[str, list[Item]]:
+    def survey(self) -> dict[str, list[Photo]]:
         """The readable photos of each group, with their digests and corrections."""
         groups = defaultdict(list)
-        items = [item for item in self.job.inputs.items if item.path not in self.results]
+        photos = [photo for photo in self.job.inputs.photos if photo.path not in self.results]
         self._described.update(self.results)
-        identify = Attempt(steps.identify)
-        for item, found in zip(items, self.workers.map(identify, items), strict=True):
+        identify = Attempt(engine.identify)
+        for photo, found in zip(photos, self.workers.map(identify, photos), strict=True):
             if not isinstance(found, Failure):
                 size, digest = found
-                item = dataclasses.replace(item, size=size, digest=digest)
-                groups[item.group].append(self._corrected(item))
-            elif self.workers.is_local or isinstance(identify(item), Failure):
-                self._record(item, found)
+                photo = dataclasses.replace(photo, size=size, digest=digest)
+                groups[photo.group].append(self._corrected(photo))
+            elif self.workers.is_local or isinstance(identify(photo), Failure):
+                self._record(photo, found)
             else:
                 raise CosegError(
-                    f"A worker cannot read {item.source}: {found.message}. Every worker needs "
+                    f"A worker cannot read {photo.source}: {found.message}. Every worker needs "
                     "the photos at the same path as this machine, and the same extras."
                 )
         return groups
 
-    def _corrected(self, item: Item) -> Item:
-        correction = self.corrections.get(item.digest, Marks())
-        if not correction.fits(item.size):
+    def _corrected(self, photo: Photo) -> Photo:
+        correction = self.corrections.get(photo.digest, ())
+        if not Prompts(correction, photo.size).fit_their_grid():
             raise CosegError(
-                f"The correction of {item.path} in {self.folder.path / CORRECTIONS} does not fit "
-                f"the photo, which is {item.size[1]}x{item.size[0]}. {REMEDY}"
+                f"The correction of {photo.path} in {self.folder.path / CORRECTIONS} does not fit "
+                f"the photo, which is {photo.size[1]}x{photo.size[0]}. {REMEDY}"
             )
-        if correction and item.hints.example:
-            self.notices.append(f"{item.path} follows its saved correction, not its example.")
-        return dataclasses.replace(item, marks=item.hints.then(correction))
+        if correction and photo.prompts.is_mask:
+            self.notices.append(f"{photo.path} follows its saved correction, not its example.")
+        return dataclasses.replace(photo, correction=correction)
 
-    def segment(self, groups: Mapping[str, list[Item]]) -> None:
+    def segment(self, groups: Mapping[str, list[Photo]]) -> None:
         """Run just enough groups side by side to fill the workers: each holds its sample."""
         side_by_side = self.workers.count
         if self.workers.is_local:
@@ -131,66 +132,63 @@ class _Run:
             finally:
                 self.workers.stopped = len(self.results) < len(self.names)
 
-    def _group(self, name: str, items: list[Item]) -> None:
+    def _group(self, name: str, photos: list[Photo]) -> None:
         method = self.job.method
-        fit = Fit(self.model) if self.job.model else self._learn(items)
+        fit = Fit(self.model) if self.job.model else self._fit(photos)
         if fit.model is not None:
             if learned := method.learned(fit.model):
                 self.learned[name] = learned
             if self.job.save_model:
-                save_model(self.job.save_model, method, fit.model)
+                save_model(self.job.save_model, method.model_kind, fit.model)
 
-        # Only a photo without a segment needs the model, which is costly to send elsewhere.
-        segments = [fit.segments.get(steps.identity(item)) for item in items]
         model = fit.model
-        if isinstance(self.workers, ClusterWorkers) and not all(segments):
+        if isinstance(self.workers, ClusterWorkers):
             model = self.workers.share(model)
-        models = (None if segment else model for segment in segments)
-        answers = self.workers.map(partial(Attempt(steps.answer), method), models, items, segments)
-        for item, answer in zip(items, answers, strict=True):
-            self._record(item, answer)
+        predictions = (fit.predictions.get(engine.key(method, photo)) for photo in photos)
+        segment = partial(Attempt(engine.segment), method)
+        answers = self.workers.map(segment, repeat(model), photos, predictions)
+        for photo, answer in zip(photos, answers, strict=True):
+            self._record(photo, answer)
 
-        readable = {self.results[item.path].digest for item in items} - {None}
-        if len(readable) == 1 and not (self.job.model or any(item.marks for item in items)):
+        readable = {self.results[photo.path].digest for photo in photos} - {None}
+        if len(readable) == 1 and not (self.job.model or any(photo.prompts for photo in photos)):
             self.notices.append(
                 f"{name} has only one distinct photo, so nothing could be compared: "
                 "its mask is the most prominent object."
             )
 
-    def _learn(self, items: list[Item]) -> Fit:
+    def _fit(self, photos: list[Photo]) -> Fit:
         if self.workers.is_local:
-            return steps.learn(self.job.method, items, self.workers.map, self._advance)
+            return engine.fit(self.job.method, photos, self.workers.map, self._advance)
         # One task, so that features never cross the network.
-        [fit] = self.workers.map(steps.learn, [self.job.method], [items])
+        [fit] = self.workers.map(engine.fit, [self.job.method], [photos])
         return fit
 
-    def _record(self, item: Item, answer: Finished | Failure) -> None:
+    def _record(self, photo: Photo, answer: Answer | Failure) -> None:
         result = partial(
-            Result, path=item.path, group=item.group, hints=item.hints, location=self.location
+            Result, path=photo.path, group=photo.group, prompts=photo.given, location=self.location
         )
         if isinstance(answer, Failure):
-            self.results[item.path] = result(status="failed", error=answer.message)
+            self.results[photo.path] = result(status="failed", error=answer.message)
         else:
-            mask_name, preview_name = self.names[item.path]
+            mask_name, preview_name = self.names[photo.path]
             self.folder.write(mask_name, answer.mask)
             self.folder.write(preview_name, answer.preview)
-            self.results[item.path] = result(
-                status=status_of(
-                    is_empty=answer.is_empty, marks=item.marks, no_absent=self.job.no_absent
-                ),
+            self.results[photo.path] = result(
+                status=status_of(photo, is_empty=answer.is_empty, no_absent=self.job.no_absent),
                 confidence=answer.confidence,
-                size=answer.size,
-                digest=item.digest,
+                size=photo.size,
+                digest=photo.digest,
                 details=answer.details,
-                correction=self.corrections.get(item.digest, Marks()).fingerprint(),
+                correction=fingerprint(photo.correction),
                 mask_name=mask_name,
                 preview_name=preview_name,
             )
-        self._advance(item)
+        self._advance(photo)
 
-    def _advance(self, item: Item) -> None:
+    def _advance(self, photo: Photo) -> None:
         """Report progress: a photo is half done once it is described."""
         with self._lock:
-            self._described.add(item.path)
+            self._described.add(photo.path)
             if self.progress:
                 self.progress((len(self._described) + len(self.results)) / (2 * len(self.names)))

@@ -2,16 +2,13 @@
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING
+from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from coseg.folder import OwnedFolder
-from coseg.results import REPORT, Results
-
-if TYPE_CHECKING:
-    from coseg.evaluation import Evaluation
+from coseg.store.results_file import ResultsFile
 
 PHOTOS_PER_PAGE = 120  # Later pages start folded, so a browser neither lays out nor loads them.
 DOUBTFUL = 0.5
@@ -28,34 +25,23 @@ _pages = Environment(
 _pages.filters["link"] = lambda name: quote(os.fsencode(name))
 
 
-def render_report(results: Results, evaluation: "Evaluation | None" = None) -> bytes:
-    """``report.html`` for an output folder."""
-    shown = [result for result in results if result.status != "failed"]
+def render_report(results: ResultsFile, scores: dict[str, Any] | None = None) -> bytes:
+    """``report.html`` for an output folder, with any `scores` as ``coseg evaluate`` prints them."""
+    photos = results.images
+    shown = [photo for photo in photos if photo.status != "failed"]
     page = _pages.get_template("report.html").render(
-        title=title_of(results),
+        title=(results.photos and PurePosixPath(results.photos[0]).name) or "Photos",
         results=results,
-        evaluation=evaluation,
-        counts=Counter(result.status for result in results),
-        groups=Counter(result.group for result in results),
-        shown=sorted(shown, key=lambda result: result.confidence),
-        failures={result.path: result.error for result in results if result.status == "failed"},
+        evaluation=scores,
+        counts=Counter(photo.status for photo in photos),
+        groups=Counter(photo.group for photo in photos),
+        shown=sorted(shown, key=lambda photo: photo.confidence),
+        failures={photo.path: photo.error for photo in photos if photo.status == "failed"},
         settings={name: _in_words(value) for name, value in results.parameters.items()},
         per_page=PHOTOS_PER_PAGE,
         doubtful=DOUBTFUL,
     )
     return page.encode(errors="replace")
-
-
-def add_scores(results: Results, evaluation: "Evaluation") -> None:
-    """Show scores in the report of saved results. Whatever next rewrites the masks drops them."""
-    folder = OwnedFolder(results.location.out)
-    folder.claim([REPORT])
-    folder.write(REPORT, render_report(results, evaluation))
-
-
-def title_of(results: Results) -> str:
-    """What a page calls the photos."""
-    return (results.location.photos and results.location.photos.name) or "Photos"
 
 
 def _in_words(setting: object) -> object:

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from coseg.arrays import Mask, Picture
-from coseg.vision.resize import coverage, resize, size_with_area
+from coseg.core.arrays import Array, Mask, Picture
+from coseg.core.grids import coverage, resize, size_with_area
 
 PREVIEW_PIXELS = 100_000
 LONGEST_JPEG = 65_500
@@ -22,13 +22,16 @@ def overlay(picture: Picture, mask: Mask) -> Picture:
 
 
 def preview(picture: Picture, mask: Mask) -> bytes:
-    """A small JPEG of the overlay, for a mask of the picture's size."""
-    height, width = size_with_area(mask.shape, min(PREVIEW_PIXELS, mask.size))
+    """A small JPEG of the overlay. The mask may be any size."""
+    height, width = size_with_area(picture.shape, min(PREVIEW_PIXELS, picture.size // 3))
     size = min(height, LONGEST_JPEG), min(width, LONGEST_JPEG)
-    # Averaging every pixel of a large photo would take longer than finding its mask.
-    step = max(1, min(mask.shape[0] // size[0], mask.shape[1] // size[1]) // 2)
-    shown = overlay(resize(picture[::step, ::step], size), mask[::step, ::step])
-    return encode_jpeg(shown, quality=80)
+
+    def thinned(image: Array) -> Array:
+        """Averaging every pixel of a large photo would take longer than finding its mask."""
+        step = max(1, min(image.shape[0] // size[0], image.shape[1] // size[1]) // 2)
+        return image[::step, ::step]
+
+    return encode_jpeg(overlay(resize(thinned(picture), size), thinned(mask)), quality=80)
 
 
 def encode_jpeg(picture: Picture, *, quality: int) -> bytes:

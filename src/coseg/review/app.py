@@ -6,10 +6,11 @@ from typing import Any
 
 from flask import Flask, Response, abort, make_response, render_template, request, url_for
 
-from coseg.errors import CosegError
-from coseg.report import DOUBTFUL, title_of
+from coseg.core.errors import CosegError
+from coseg.report import DOUBTFUL
+from coseg.review import pictures
 from coseg.review.guard import guard
-from coseg.review.session import Answer, Session
+from coseg.review.session import Reply, Session
 
 PATIENCE_SECONDS = 20
 
@@ -30,7 +31,7 @@ def create_app(session: Session, token: str) -> Flask:
         nonce = secrets.token_urlsafe()
         html = render_template(
             "review.html",
-            title=title_of(board.results),
+            title=board.job.inputs.root and board.job.inputs.root.name,
             job=board.job,
             doubtful=DOUBTFUL,
             nonce=nonce,
@@ -58,17 +59,16 @@ def create_app(session: Session, token: str) -> Flask:
         return board.changes(request.args.get("since", -1, type=int), PATIENCE_SECONDS)
 
     def listed(index: int) -> int:
-        return index if index < len(board.photos) else abort(404)
+        return index if index < len(board.states) else abort(404)
 
     @app.get("/photos/<int:index>/preview")
     def preview(index: int) -> Response:
-        jpeg = session.pictures.preview(board.photos[listed(index)])
+        jpeg = pictures.preview(board.states[listed(index)])
         return Response(jpeg, mimetype="image/jpeg")
 
     @app.get("/photos/<int:index>/original")
     def original(index: int) -> Response:
-        photo = session.usable(listed(index))
-        jpeg = session.pictures.original(photo, zoomed="zoomed" in request.args)
+        jpeg = pictures.original(session.usable(listed(index)), zoomed="zoomed" in request.args)
         return Response(jpeg, mimetype="image/jpeg")
 
     @app.get("/photos/<int:index>/outline")
@@ -76,19 +76,19 @@ def create_app(session: Session, token: str) -> Flask:
         return session.outline(listed(index))
 
     @app.post("/photos/<int:index>/<any(include, exclude):kind>/<int:x>/<int:y>")
-    def point(index: int, kind: str, x: int, y: int) -> Answer:
+    def point(index: int, kind: str, x: int, y: int) -> Reply:
         return session.point(listed(index), x, y, is_object=kind == "include")
 
     @app.post("/photos/<int:index>/<any(correct, absent):kind>")
-    def freeze(index: int, kind: str) -> Answer:
+    def freeze(index: int, kind: str) -> Reply:
         return session.freeze(listed(index), is_absent=kind == "absent")
 
     @app.post("/photos/<int:index>/thaw")
-    def thaw(index: int) -> Answer:
+    def thaw(index: int) -> Reply:
         return session.thaw(listed(index))
 
     @app.post("/photos/<int:index>/reset")
-    def reset(index: int) -> Answer:
+    def reset(index: int) -> Reply:
         return session.reset(listed(index))
 
     app.post("/undo")(session.undo)

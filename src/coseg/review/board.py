@@ -8,16 +8,16 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from coseg.errors import CosegError
-from coseg.marks import Marks
-from coseg.methods.base import Segment
-from coseg.pipeline import steps
+from coseg.core.errors import CosegError
+from coseg.core.grids import resize_mask
+from coseg.core.png import decode_mask, encode_mask
+from coseg.core.prompts import Prompt
+from coseg.pipeline import engine
+from coseg.pipeline.engine import Fit
 from coseg.pipeline.job import Job
-from coseg.pipeline.steps import Fit
-from coseg.png import decode_mask, encode_mask
-from coseg.results import Results
-from coseg.review.photo import COMPARED_SIZE, Draft, Photo
-from coseg.vision.resize import resize_mask, size_with_area
+from coseg.pipeline.results import Results
+from coseg.review.pictures import VIEW_PIXELS
+from coseg.review.state import COMPARED_SIZE, Draft, PhotoState, differs
 
 
 class Board:
@@ -33,13 +33,10 @@ class Board:
         For each group, the photos whose corrections the saved masks may not obey.
     """
 
-    def __init__(self, results: Results, corrections: Mapping[str, Marks]) -> None:
+    def __init__(self, results: Results, corrections: Mapping[str, tuple[Prompt, ...]]) -> None:
         self.job = Job.of(results)
         self.results = results
-        self.photos = [
-            Photo(result, item, Marks())
-            for result, item in zip(results, self.job.inputs.items, strict=True)
-        ]
+        self.states = list(map(PhotoState, results, self.job.inputs.photos))
         self.members: dict[str, list[int]] = defaultdict(list)
         for index, result in enumerate(results):
             self.members[result.group].append(index)
@@ -52,26 +49,26 @@ class Board:
         self._changed = threading.Condition()
         self.correct(corrections)
 
-    @property
-    def teaches(self) -> bool:
-        """Whether correcting one photo can change the others of its group."""
-        return self.job.method.takes_hints and not self.job.model
-
     def needs_draft(self, index: int) -> bool:
         """Whether a photo's saved mask may be out of date."""
-        result = self.photos[index].result
+        result = self.states[index].result
         unsaved = self.unsaved[result.group]
-        return not result.error and (index in unsaved or (self.teaches and bool(unsaved)))
+        return not result.error and (index in unsaved or (self.job.teaches and bool(unsaved)))
 
-    def correct(self, corrections: Mapping[str, Marks]) -> list[int]:
+    def check_photos(self, groups: Iterable[str]) -> None:
+        """Raise `CosegError` for a photo of `groups` that has a mask and can no longer be used."""
+        for index in (index for group in groups for index in self.members[group]):
+            if not self.states[index].result.error and (fault := self.states[index].fault()):
+                raise CosegError(fault)
+
+    def correct(self, corrections: Mapping[str, tuple[Prompt, ...]]) -> list[int]:
         """Give each digest its correction, and return the photos that have these digests."""
         with self._changed:
-            touched = [i for i, each in enumerate(self.photos) if each.item.digest in corrections]
+            touched = [i for i, each in enumerate(self.states) if each.photo.digest in corrections]
             for index in touched:
-                item = self.photos[index].item
-                correction = corrections[item.digest]
-                item = dataclasses.replace(item, marks=item.hints.then(correction))
-                self._update(index, item=item, correction=correction)
+                photo = self.states[index].photo
+                photo = dataclasses.replace(photo, correction=corrections[photo.digest])
+                self._update(index, photo=photo)
             self._settle()
             return touched
 
@@ -89,47 +86,40 @@ class Board:
             self.results = results
             self._rewriting.clear()
             for index, result in enumerate(results):
-                if result is not self.photos[index].result:
-                    item = dataclasses.replace(
-                        self.photos[index].item, digest=result.digest or "", size=result.size
+                if result is not self.states[index].result:
+                    photo = dataclasses.replace(
+                        self.states[index].photo, digest=result.digest or "", size=result.size
                     )
                     self._update(
-                        index, result=result, item=item, draft=None, saved_at=self._revision + 1
+                        index, result=result, photo=photo, draft=None, saved_at=self._revision + 1
                     )
             self._settle()
 
     def redraft(self, index: int) -> None:
-        """Bring a photo up to date with its marks and, if its group has one, the latest fit."""
-        photo, method = self.photos[index], self.job.method
-        item = photo.item
-        fit = None if item.marks.example else self.fits.get(item.group)
-        is_current = photo.draft and photo.draft.item is item and photo.draft.fit is fit
-        if is_current or not self.needs_draft(index):
+        """Bring a photo up to date with its prompts and, if its group has one, the latest fit."""
+        before, method = self.states[index], self.job.method
+        photo = before.photo
+        fit = None if photo.prompts.is_mask else self.fits.get(photo.group)
+        is_current = before.draft and before.draft.photo is photo and before.draft.fit is fit
+        has_answer = photo.prompts.is_mask or (fit and fit.model is not None)
+        if is_current or not (has_answer and self.needs_draft(index)):
             return
-        if (example := item.marks.mask()) is not None:
-            size = size_with_area(example.shape, min(method.pixels, example.size))
-            segment = Segment(resize_mask(example, size), 1.0)
-        elif fit is not None and fit.model is not None:
-            segment = fit.segments.get(steps.identity(item)) or method.apply(
-                fit.model, steps.describe(method, item), steps.hint_for(method, item)
-            )
-            segment = steps.redrawn(method, item, segment)
-        else:
-            return
-        draft = Draft.of(segment, decode_mask(self.saved_mask(index)), item, fit)
+        prediction = fit.predictions.get(engine.key(method, photo)) if fit else None
+        answer = engine.segment(method, fit and fit.model, photo, prediction, VIEW_PIXELS)
+        is_change = differs(decode_mask(answer.mask), decode_mask(self.saved_mask(index)))
         with self._changed:
-            now = self.photos[index]
-            is_overtaken = now.draft and now.draft.item is item and now.draft is not photo.draft
-            is_latest = fit is self.fits.get(item.group) or not is_overtaken
-            if now.item is item and is_latest and self.needs_draft(index):
-                self._update(index, draft=draft)
+            now = self.states[index]
+            is_overtaken = now.draft and now.draft.photo is photo and now.draft is not before.draft
+            is_latest = fit is self.fits.get(photo.group) or not is_overtaken
+            if now.photo is photo and is_latest and self.needs_draft(index):
+                self._update(index, draft=Draft(answer, is_change, photo, fit))
 
     def saved_mask(self, index: int) -> bytes:
         """A small PNG of the saved mask, to compare drafts with."""
-        photo = self.photos[index]
-        key = index, photo.saved_at
+        state = self.states[index]
+        key = index, state.saved_at
         if key not in self._saved_masks:
-            self._saved_masks[key] = encode_mask(resize_mask(photo.result.mask, COMPARED_SIZE))
+            self._saved_masks[key] = encode_mask(resize_mask(state.result.mask, COMPARED_SIZE))
         return self._saved_masks[key]
 
     def announce(self, **status: Any) -> None:
@@ -154,31 +144,31 @@ class Board:
         """The status, and the photos changed after revision `since`; waits for news if none."""
         with self._changed:
             self._changed.wait_for(lambda: self._revision > since, patience)
-            photos = list(enumerate(self.photos))
+            states = list(enumerate(self.states))
             unsaved = sum(map(len, self.unsaved.values()))
             status = {"revision": self._revision, "unsaved": unsaved, **self._status}
         news = [
-            {"id": index, **photo.to_json(self.job.no_absent)}
-            for index, photo in photos
-            if photo.revision > since
+            {"id": index, **state.to_json(self.job.no_absent)}
+            for index, state in states
+            if state.revision > since
         ]
         return {"status": status, "photos": news}
 
     def _settle(self) -> None:
         """Note what is unsaved, and drop the drafts of photos whose saved masks stand again."""
         for group, members in self.members.items():
-            unsaved = {index for index in members if not self.photos[index].is_saved}
+            unsaved = {index for index in members if not self.states[index].is_saved}
             if group in self._rewriting:
                 unsaved |= self.unsaved[group]
             self.unsaved[group] = unsaved
             for index in members:
-                if self.photos[index].draft and not self.needs_draft(index):
+                if self.states[index].draft and not self.needs_draft(index):
                     self._update(index, draft=None)
 
     def _update(self, index: int, **changes: Any) -> None:
         self._advance()
-        photo = self.photos[index]
-        self.photos[index] = dataclasses.replace(photo, revision=self._revision, **changes)
+        state = self.states[index]
+        self.states[index] = dataclasses.replace(state, revision=self._revision, **changes)
 
     def _advance(self) -> None:
         self._revision += 1

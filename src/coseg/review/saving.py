@@ -5,21 +5,21 @@ import threading
 from collections.abc import Callable, Collection
 from functools import partial
 
-from coseg.errors import CosegError
-from coseg.folder import OwnedFolder
+from coseg.core.errors import CosegError
+from coseg.core.workers import Workers
 from coseg.pipeline.job import Job
+from coseg.pipeline.results import Results
 from coseg.pipeline.run import Progress, run_job
-from coseg.results import INDEX, Results
 from coseg.review.board import Board
-from coseg.review.sources import Sources
-from coseg.workers import Workers
+from coseg.store.folder import OwnedFolder
+from coseg.store.results_file import INDEX
 
 
 class Saver:
     """Saves in a thread of its own, and tells the board how far that has come."""
 
-    def __init__(self, board: Board, sources: Sources, workers: Workers) -> None:
-        self._board, self._sources, self._workers = board, sources, workers
+    def __init__(self, board: Board, workers: Workers) -> None:
+        self._board, self._workers = board, workers
         self._index = board.results.location.out / INDEX
         self._known_index = self._read_index()
         self._running: tuple[threading.Thread, Workers] | None = None
@@ -61,7 +61,7 @@ class Saver:
                 "corrections are kept."
             )
         # A run would take a missing photo for a failed one, and delete its mask.
-        self._sources.check(each for each in board.results if each.group in groups)
+        board.check_photos(groups)
         board.begin_rewriting(groups)
         results = _rerun(board.results, groups, workers, partial(self._report, workers))
         self._known_index = self._read_index()

@@ -11,10 +11,10 @@ from typing import Any
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
+from coseg.core.workers import local_workers
 from coseg.review.app import create_app
 from coseg.review.session import Session
-from coseg.workers import local_workers
 
 HOST = "127.0.0.1"
 

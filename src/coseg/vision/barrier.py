@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Array, Mask
+from coseg.core.arrays import Array, Mask
 from coseg.vision.kernel import kernel
 
 PASSES = 3

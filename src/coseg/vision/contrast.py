@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Array, Floats
+from coseg.core.arrays import Array, Floats
 
 
 def stretched(values: Array) -> Floats:

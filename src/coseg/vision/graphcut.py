@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers, Mask
+from coseg.core.arrays import Array, Floats, Integers, Mask
 from coseg.vision.kernel import kernel
 from coseg.vision.maxflow import minimum_cut
 

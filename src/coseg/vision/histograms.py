@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Floats, Integers, Picture
+from coseg.core.arrays import Floats, Integers, Picture
 from coseg.vision.kernel import kernel
 
 

@@ -17,6 +17,7 @@ def kernel(function: Function) -> Function:
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     # With no folder that can be written, as in some containers, each process compiles for itself.
-    with contextlib.suppress(RuntimeError):
+    # Under NUMBA_DISABLE_JIT, this is the plain function, which has nothing to cache.
+    with contextlib.suppress(RuntimeError, AttributeError):
         compiled.enable_caching()
     return cast(Function, compiled)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Integers, Mask
+from coseg.core.arrays import Integers, Mask
 from coseg.vision.kernel import kernel
 
 # A tree's label is also the sign of its terminal capacities.

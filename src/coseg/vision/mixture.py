@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coseg.arrays import Array, Floats
+from coseg.core.arrays import Array, Floats
 from coseg.vision.kernel import kernel
 
 # More colours than this change a fit very little and cost their share of time.

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from coseg.arrays import Mask
+from coseg.core.arrays import Mask
 
 BOUNDARY_TOLERANCE = 0.008
 """As a share of the diagonal; the value of the DAVIS benchmark (Perazzi et al., 2016)."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from coseg.arrays import Array, Floats, Picture
+from coseg.core.arrays import Array, Floats, Picture
 from coseg.vision.kernel import kernel
 
 ORIENTATIONS = 8

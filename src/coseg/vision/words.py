@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers
+from coseg.core.arrays import Array, Floats, Integers
 
 DESCRIPTORS_PER_WORD = 50
 ROUNDS = 6

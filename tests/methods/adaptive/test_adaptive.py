@@ -10,11 +10,11 @@ import coseg
 from benchmarks.adaptive import BASELINES, DEPARTURES
 from benchmarks.adaptive_variants import SaliencyCutAlone, Unrefined
 from benchmarks.sets import groups_of
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
+from coseg.core.grids import resize_mask
 from coseg.methods.adaptive import Adaptive
 from coseg.methods.adaptive.regions import FEATURES
 from coseg.methods.registry import parse_method
-from coseg.vision.resize import resize_mask
 from coseg.vision.scores import jaccard, pixel_accuracy
 from tests.methods.adaptive.scenes import COLOURS, SHAPES, scene, striped
 
@@ -130,7 +130,7 @@ def test_flat_photos_have_no_object_and_do_no_harm(stars, size):
     flat = METHOD.describe(np.full((*size, 3), 90, np.uint8))
     model, [alone] = fit([flat])
     _, [among, star, *_] = fit([flat, *stars[:2]])
-    for segment in (alone, among, METHOD.apply(model, flat)):
+    for segment in (alone, among, METHOD.predict(model, flat)):
         assert not segment.mask.any()
         assert segment.confidence == 0
     assert j(star, STARS[0][1]) > 0.9

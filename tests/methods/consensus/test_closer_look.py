@@ -1,9 +1,14 @@
+from dataclasses import dataclass, field
+
 import numpy as np
 import pytest
 
-from coseg.methods.base import Hint
+from coseg.core.grids import resize_mask
+from coseg.core.photo import Photo
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import Point
 from coseg.methods.consensus.closer_look import CloserLook
-from coseg.vision.resize import resize_mask
+from coseg.refine.scene import Scene
 from coseg.vision.scores import jaccard
 
 SCORES = np.zeros((10, 20), np.float32)
@@ -19,57 +24,64 @@ def picture_of(mask):
     return np.dstack([mask * np.uint8(255)] * 3)
 
 
-def bright(crop, hint, scores):
-    return crop[..., 0] > 127
+@dataclass
+class Bright:
+    pixels: int = 100_000
+    seen: dict = field(default_factory=dict)
+
+    def redraw(self, model, crop, prompts, earlier):
+        self.seen.update(crop=crop, prompts=prompts, earlier=earlier)
+        return crop[..., 0] > 127
 
 
-def test_the_photo_is_asked_for_at_the_size_that_fills_the_crop():
-    look = CloserLook(rectangle(40, 40, 70, 60), SCORES, Hint(), bright, 1000)
-    assert (look.share, look.pixels) == (0.1, 10_000)
+def closer(mask, picture, method=None, scores=SCORES, given=()):
+    scene = Scene(Photo("", "", picture, given, size=picture.shape[:2]))
+    prediction = Prediction((0, 0), (), 1, {}, scores).redrawn(mask)
+    return CloserLook(method or Bright(), 1)(prediction, scene).mask
+
+
+def test_the_photo_is_decoded_at_the_size_that_fills_the_crop():
+    mask, method = rectangle(40, 40, 70, 60), Bright(500)
+    closer(mask, picture_of(mask), method)
+    assert method.seen["crop"].shape == (25, 20, 3)
 
 
 @pytest.mark.parametrize("corner", [(0, 0), (37, 81), (70, 170)])
 def test_the_new_mask_lands_on_the_object(corner):
     top, left = corner
     truth = rectangle(top + 2, left + 3, top + 28, left + 29, scale=3)
-    look = CloserLook(rectangle(top, left, top + 30, left + 30), SCORES, Hint(), bright, 1000)
-    assert np.array_equal(look(picture_of(truth)), truth)
+    assert np.array_equal(
+        closer(rectangle(top, left, top + 30, left + 30), picture_of(truth)), truth
+    )
 
 
 def test_what_the_earlier_mask_left_out_stays_out():
     mask = rectangle(40, 40, 70, 70)
-    look = CloserLook(mask, SCORES, Hint(), bright, 1000)
-    assert np.array_equal(look(picture_of(mask | rectangle(32, 32, 38, 78))), mask)
+    assert np.array_equal(closer(mask, picture_of(mask | rectangle(32, 32, 38, 78))), mask)
 
 
 def test_a_line_that_the_crop_misses_is_kept_and_a_stub_is_not():
     body, aerial = rectangle(40, 40, 70, 70), rectangle(20, 50, 40, 52)
-    look = CloserLook(body | aerial | rectangle(70, 50, 78, 54), SCORES, Hint(), bright, 1000)
-    assert np.array_equal(look(picture_of(body)), body | aerial)
+    assert np.array_equal(
+        closer(body | aerial | rectangle(70, 50, 78, 54), picture_of(body)), body | aerial
+    )
 
 
 def test_the_earlier_mask_stands_if_the_object_is_lost():
     mask = rectangle(40, 40, 70, 70)
-    look = CloserLook(mask, SCORES, Hint(), bright, 1000)
-    assert np.array_equal(look(picture_of(rectangle(40, 40, 45, 45))), mask)
+    assert np.array_equal(closer(mask, picture_of(rectangle(40, 40, 45, 45))), mask)
 
 
 def test_points_and_scores_are_given_as_the_crop_sees_them():
-    seen, scores = {}, SCORES.copy()
+    mask, method, scores = rectangle(40, 40, 60, 60), Bright(), SCORES.copy()
     scores[4:6, 4:6] = 1
-
-    def noting(crop, hint, earlier):
-        seen.update(hint=hint, earlier=earlier)
-        return bright(crop, hint, earlier)
-
-    mask, hint = rectangle(40, 40, 60, 60), Hint(include=((0.25, 0.4),), exclude=((0.9, 0.5),))
-    CloserLook(mask, scores, hint, noting, 1000)(picture_of(mask))
-    assert seen["hint"] == Hint(include=((0.5, 0.25),))
-    assert jaccard(seen["earlier"] > 0.5, mask[30:70, 30:70]) > 0.8
+    closer(mask, picture_of(mask), method, scores, (Point(50, 40, True), Point(180, 50, False)))
+    assert method.seen["prompts"].points((40, 40)) == [Point(20, 10, True)]
+    assert jaccard(method.seen["earlier"] > 0.5, mask[30:70, 30:70]) > 0.8
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 50), (7, 2)])
 def test_a_photo_may_be_smaller_than_its_mask(size):
     mask = rectangle(90, 190, 100, 200)
-    redrawn = CloserLook(mask, SCORES, Hint(), bright, 1000)(np.zeros((*size, 3), np.uint8))
+    redrawn = closer(mask, np.zeros((*size, 3), np.uint8))
     assert np.array_equal(resize_mask(redrawn, mask.shape), mask)

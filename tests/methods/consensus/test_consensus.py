@@ -8,8 +8,8 @@ from skimage import data
 
 import coseg
 from benchmarks.sets import groups_of
+from coseg.io.decode import read_mask
 from coseg.methods.consensus import method
-from coseg.photos.decode import read_mask
 from coseg.vision.scores import jaccard
 
 QUICK = {"quality": "fast"}
@@ -117,11 +117,11 @@ def test_a_mask_forced_on_a_flat_photo_has_no_confidence(size):
 def test_a_hint_on_one_photo_chooses_the_object_in_all(pairs, wanted, kind):
     pictures, masks = pairs
     on, off = (np.argwhere(masks[0, each]).mean(axis=0)[::-1] for each in (wanted, 1 - wanted))
-    hints = {
+    prompts = {
         "example": {"example": {0: masks[0, wanted]}},
         "points": {"include": [(0, *on)], "exclude": [(0, *off)]},
     }
-    results = coseg.segment(pictures, **hints[kind], **QUICK)
+    results = coseg.segment(pictures, **prompts[kind], **QUICK)
     overlaps = [jaccard(r.mask, mask) for r, mask in zip(results, masks[:, wanted], strict=True)]
     assert min(overlaps) > 0.8
     assert kind == "points" or overlaps[0] == 1

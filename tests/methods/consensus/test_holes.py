@@ -17,10 +17,10 @@ def pixels(patches):
 
 
 def added(body=BODY, gap=GAP, token=LABEL, score=0.7, excluded=np.s_[:0]):
-    meaning, scores = np.tile(BACKGROUND, (12, 12, 1)), np.zeros((12, 12))
-    meaning[body], scores[body] = OBJECT, 1
-    meaning[gap], scores[gap] = token, score
-    view = SimpleNamespace(meaning=meaning.reshape(-1, 3), grid=(12, 12))
+    semantic, scores = np.tile(BACKGROUND, (12, 12, 1)), np.zeros((12, 12))
+    semantic[body], scores[body] = OBJECT, 1
+    semantic[gap], scores[gap] = token, score
+    view = SimpleNamespace(semantic=semantic.reshape(-1, 3), grid=(12, 12))
     mask = pixels(body) & ~pixels(gap)
     return mask ^ without_false_holes(mask, view, scores.ravel(), pixels(excluded))
 

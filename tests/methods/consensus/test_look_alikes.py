@@ -1,11 +1,11 @@
-from coseg.methods.consensus.look_alikes import Livery
+from coseg.methods.consensus.look_alikes import RegionColours
 from tests.rows import left_of, regions
 
 
 def kept(*rows):
     """What is left of the first photo."""
     sample = list(map(regions, rows))
-    return left_of(rows[0], Livery.of(sample).without_look_alikes(sample[0]))
+    return left_of(rows[0], RegionColours.of(sample).without_look_alikes(sample[0]))
 
 
 def test_a_region_in_colours_that_do_not_recur_is_dropped():
@@ -34,6 +34,6 @@ def test_a_photo_keeps_its_best_region_whatever_its_colour():
 
 def test_an_included_region_is_kept_and_so_is_its_like_in_other_photos():
     sample = [regions("r b", included="b"), *map(regions, ["r b g", "r", "r", "r", "r"])]
-    livery = Livery.of(sample)
-    assert left_of("r b", livery.without_look_alikes(sample[0])) == "r b"
-    assert left_of("r b g", livery.without_look_alikes(sample[1])) == "r b  "
+    region_colours = RegionColours.of(sample)
+    assert left_of("r b", region_colours.without_look_alikes(sample[0])) == "r b"
+    assert left_of("r b g", region_colours.without_look_alikes(sample[1])) == "r b  "

@@ -6,14 +6,14 @@ import pytest
 from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.features import salience
 from coseg.methods.consensus.regression import Labels, Regression
-from coseg.methods.consensus.second_opinion import outline_evidence
+from coseg.methods.consensus.sam_evidence import outline_evidence
 from coseg.methods.consensus.seeds import two_means_threshold
 
 
 def views_of(classes, rng):
     """Photos whose patches are noisy copies of one axis for each class."""
     tokens = unit(np.eye(8)[classes] + rng.normal(0, 0.05, (*classes.shape, 8))).astype(np.float32)
-    return [SimpleNamespace(inputs=each, meaning=each) for each in tokens]
+    return [SimpleNamespace(inputs=each, semantic=each) for each in tokens]
 
 
 @pytest.mark.parametrize("seed", range(5))

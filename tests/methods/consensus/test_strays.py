@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from coseg.methods.consensus.look_alikes import Livery
-from coseg.methods.consensus.strays import Things
+from coseg.methods.consensus.look_alikes import RegionColours
+from coseg.methods.consensus.strays import RegionTokens
 from tests.rows import left_of, regions
 
 
 def kept(*rows):
     """What is left of the first photo."""
     sample = list(map(regions, rows))
-    return left_of(rows[0], Things.of(sample).without_strays(sample[0]))
+    return left_of(rows[0], RegionTokens.of(sample).without_strays(sample[0]))
 
 
 def test_a_thing_that_the_other_photos_lack_is_dropped_however_large():
@@ -30,7 +30,7 @@ def test_a_photo_alone_keeps_everything():
 
 def test_an_included_thing_is_kept_and_so_is_its_like_in_other_photos():
     sample = [regions("r b", included="b"), *map(regions, ["r b g", *"rrrrrrrr"])]
-    things = Things.of(sample)
+    things = RegionTokens.of(sample)
     assert left_of("r b", things.without_strays(sample[0])) == "r b"
     assert left_of("r b g", things.without_strays(sample[1])) == "r b  "
 
@@ -39,6 +39,6 @@ def test_an_included_thing_is_kept_and_so_is_its_like_in_other_photos():
 def test_strays_and_look_alikes_never_take_all_of_a_mask(seed):
     random = np.random.default_rng(seed)
     sample = [regions("".join(random.choice(list("rrrbgy   "), 7)) + " r") for _ in range(6)]
-    things, livery = Things.of(sample), Livery.of(sample)
+    things, region_colours = RegionTokens.of(sample), RegionColours.of(sample)
     for each in (*sample, regions("b g y")):
-        assert len(livery.without_look_alikes(things.without_strays(each))) > 0
+        assert len(region_colours.without_look_alikes(things.without_strays(each))) > 0

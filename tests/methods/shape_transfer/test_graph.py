@@ -1,7 +1,7 @@
 import numpy as np
 
+from coseg.methods.shape_transfer.embedding import convex_weights
 from coseg.methods.shape_transfer.graph import link
-from coseg.vision.embedding import convex_weights
 
 
 def test_a_patch_leans_on_its_twin_in_another_photo_and_never_on_its_own():

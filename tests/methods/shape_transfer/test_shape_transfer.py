@@ -7,7 +7,7 @@ import pytest
 
 import coseg
 from benchmarks.sets import groups_of
-from coseg.errors import CosegError
+from coseg.core.errors import CosegError
 from coseg.methods.registry import parse_method
 from coseg.methods.shape_transfer import ShapeTransfer
 from coseg.vision.scores import jaccard
@@ -84,7 +84,7 @@ def test_one_or_two_photos_give_their_object(count, grey):
 @pytest.mark.parametrize("count", [1, 3])
 def test_flat_photos_have_no_object(count):
     model, segments = fit(SMALL, [np.full((*SIZE, 3), 90 * n, np.uint8) for n in range(count)])
-    segments.append(SMALL.apply(model, SMALL.describe(np.zeros((9, 9, 3), np.uint8))))
+    segments.append(SMALL.predict(model, SMALL.describe(np.zeros((9, 9, 3), np.uint8))))
     assert [(s.mask.any(), s.confidence) for s in segments] == [(False, 0)] * (count + 1)
 
 
@@ -95,7 +95,7 @@ def test_odd_photos_do_not_spoil_the_rest(group):
     for segment, (_, truth) in zip(segments, group[1:], strict=False):
         assert jaccard(segment.mask, truth) > 0.95
     for photo in map(SMALL.describe, odd):
-        segment = SMALL.apply(model, photo)
+        segment = SMALL.predict(model, photo)
         assert segment.mask.shape == photo.saliency.shape
         assert 0 <= segment.confidence <= 1
 

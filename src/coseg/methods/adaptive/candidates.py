@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Floats, Integers, Mask
+from coseg.core.arrays import Floats, Integers, Mask
 
 MOST = 48
 DUPLICATE = 0.85

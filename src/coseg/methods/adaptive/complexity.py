@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import rankdata
 
-from coseg.arrays import Floats, Integers
+from coseg.core.arrays import Floats, Integers
 
 WINDOWS = 10
 AGREEING_WINDOWS = 8

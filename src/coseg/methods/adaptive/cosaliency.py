@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 from coseg.methods.adaptive.features import Features
 from coseg.methods.adaptive.regions import LOCAL, Regions
 from coseg.vision.histograms import normalised

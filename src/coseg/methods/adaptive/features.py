@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers, Mask, Picture
+from coseg.core.arrays import Array, Floats, Integers, Mask, Picture
+from coseg.core.grids import resize, size_with_area
 from coseg.methods.adaptive import complexity
 from coseg.methods.adaptive.candidates import propose
-from coseg.vision.contours import nested_regions
-from coseg.vision.inner_distance import inner_shape_contexts
-from coseg.vision.objectness import best_windows
-from coseg.vision.phog import phog
-from coseg.vision.region_contrast import region_contrast
-from coseg.vision.resize import resize, size_with_area
-from coseg.vision.saliency_cut import saliency_cut
-from coseg.vision.self_similarity import self_similarity
+from coseg.methods.adaptive.contours import nested_regions
+from coseg.methods.adaptive.inner_distance import inner_shape_contexts
+from coseg.methods.adaptive.objectness import best_windows
+from coseg.methods.adaptive.phog import phog
+from coseg.methods.adaptive.region_contrast import region_contrast
+from coseg.methods.adaptive.saliency_cut import saliency_cut
+from coseg.methods.adaptive.self_similarity import self_similarity
 from coseg.vision.sift import dense_sift
 
 PIXELS = 40_000

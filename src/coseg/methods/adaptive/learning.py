@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 
 ROUNDS = 50
 

@@ -7,17 +7,19 @@ from typing import Annotated
 
 import numpy as np
 
-from coseg.arrays import Floats, Mask, Picture
+from coseg.core.arrays import Floats, Mask, Picture
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.adaptive.complexity import simple_to_complex
 from coseg.methods.adaptive.cosaliency import cosaliency, coverage, word_odds
 from coseg.methods.adaptive.features import PIXELS, Features, describe
 from coseg.methods.adaptive.learning import learn_weights, relative
-from coseg.methods.adaptive.model import Exemplars, Model, margins
+from coseg.methods.adaptive.model import AdaptiveModel, Exemplars, margins
 from coseg.methods.adaptive.outline import refine
 from coseg.methods.adaptive.path import shortest_path
 from coseg.methods.adaptive.regions import FEATURES, Regions, encode, learn_vocabulary, similarities
-from coseg.methods.base import Hint, Method, ParallelMap, Segment
-from coseg.methods.parameters import Range
+from coseg.methods.base import Method, ParallelMap
+from coseg.methods.parameters import within
 from coseg.vision.histograms import normalised
 
 COVERAGE = 0.35
@@ -35,7 +37,7 @@ class Layer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Adaptive(Method[Features, Model]):
+class Adaptive(Method[Features, AdaptiveModel]):
     """Learn from the simplest photos which features the object keeps, then find it in all.
 
     Meng et al., "Feature adaptive co-segmentation by complexity awareness", IEEE Transactions on
@@ -57,13 +59,13 @@ class Adaptive(Method[Features, Model]):
 
     name = "adaptive"
     features_type = Features
-    model_type = Model
+    model_type = AdaptiveModel
 
-    simple_images: Annotated[int, Range(2)] = 10
-    sparsity: Annotated[float, Range(0)] = 0.01
-    ridge: Annotated[float, Range(0)] = 10.0
-    confident: Annotated[float, Range(0)] = 0.9
-    alpha: Annotated[float, Range(0)] = 5.0
+    simple_images: Annotated[int, within(2)] = 10
+    sparsity: Annotated[float, within(0)] = 0.01
+    ridge: Annotated[float, within(0)] = 10.0
+    confident: Annotated[float, within(0)] = 0.9
+    alpha: Annotated[float, within(0)] = 5.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -85,8 +87,8 @@ class Adaptive(Method[Features, Model]):
         return describe(picture)
 
     def fit(
-        self, sample: Sequence[Features], hints: Sequence[Hint | None], parallel: ParallelMap
-    ) -> tuple[Model, list[Segment]]:
+        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+    ) -> tuple[AdaptiveModel, list[Prediction]]:
         order = self.rank(sample)
         photos = [sample[index] for index in order]
         segmented = [rank for rank, photo in enumerate(photos) if photo.candidates[0].any()]
@@ -104,7 +106,7 @@ class Adaptive(Method[Features, Model]):
         # Squared, as in the objective, where a confidence scales a residual.
         trust = relative((alike @ weights * witnesses).sum(axis=1)) ** 2
         odds = word_odds(photos, regions, trust)
-        model = Model(vocabulary, exemplars, weights, confidences, odds)
+        model = AdaptiveModel(vocabulary, exemplars, weights, confidences, odds)
 
         layers = list(parallel(self.layer, repeat(model), photos, regions, matches, witnesses))
         details = [{"complexity_rank": rank + 1.0} for rank in range(len(photos))]
@@ -116,19 +118,21 @@ class Adaptive(Method[Features, Model]):
         pairs = parallel(similarities, histograms[:-1], histograms[1:])
         path = shortest_path([each.costs for each in layers], [1 - s @ weights for s in pairs])
 
-        segments = list(parallel(self._segment, layers, path, details))
-        return model, [segments[rank] for rank in np.argsort(order)]
+        predictions = list(parallel(self._prediction, layers, path, details))
+        return model, [predictions[rank] for rank in np.argsort(order)]
 
-    def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
+    def predict(
+        self, model: AdaptiveModel, features: Features, prompts: Prompts = NO_PROMPTS
+    ) -> Prediction:
         """Find the shortest path from the exemplars, through this photo, back to them."""
         regions = encode(features, model.vocabulary)
         witnesses = normalised(model.confidences)
         match = self.match(model.exemplars, regions)
         layer = self.layer(model, features, regions, match, witnesses)
         edge = 1 - similarities(regions.inside, model.exemplars.inside) @ model.weights @ witnesses
-        return self._segment(layer, int(np.argmin(layer.costs + 2 * edge)), {})
+        return self._prediction(layer, int(np.argmin(layer.costs + 2 * edge)), {})
 
-    def learned(self, model: Model) -> dict[str, dict[str, float]]:
+    def learned(self, model: AdaptiveModel) -> dict[str, dict[str, float]]:
         return {"Feature weights": dict(zip(FEATURES, model.weights.tolist(), strict=True))}
 
     def rank(self, sample: Sequence[Features]) -> list[int]:
@@ -146,7 +150,12 @@ class Adaptive(Method[Features, Model]):
         return learn_weights(alike, leads, sparsity=self.sparsity, ridge=self.ridge)
 
     def layer(
-        self, model: Model, photo: Features, regions: Regions, match: Floats, witnesses: Floats
+        self,
+        model: AdaptiveModel,
+        photo: Features,
+        regions: Regions,
+        match: Floats,
+        witnesses: Floats,
     ) -> Layer:
         """Score the candidates by `match` with the exemplars, each of which counts `witnesses`."""
         log_odds = cosaliency(photo, regions, model.odds, model.weights)
@@ -159,8 +168,8 @@ class Adaptive(Method[Features, Model]):
         """The mask for the candidate that the path chose."""
         return refine(layer.photo, layer.photo.candidates[choice], layer.cosaliency)
 
-    def _segment(self, layer: Layer, choice: int, details: dict[str, float]) -> Segment:
-        return Segment(self.mask(layer, choice), float(layer.confidences[choice]), details)
+    def _prediction(self, layer: Layer, choice: int, details: dict[str, float]) -> Prediction:
+        return Prediction.of(self.mask(layer, choice), layer.confidences[choice], details)
 
 
 def _witnesses(photos: int, simple: list[int], confidences: Floats) -> Floats:

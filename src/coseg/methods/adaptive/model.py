@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 from coseg.methods.adaptive.candidates import overlaps
 from coseg.methods.adaptive.features import Features
 from coseg.methods.adaptive.regions import Regions, Vocabulary, similarities
@@ -52,7 +52,7 @@ def margins(photo: Features, match: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Model:
+class AdaptiveModel:
     """All that a further photo needs.
 
     Attributes

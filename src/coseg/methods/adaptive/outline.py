@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 from scipy.ndimage import label
 
-from coseg.arrays import Floats, Mask, Picture
+from coseg.core.arrays import Floats, Mask, Picture
 from coseg.methods.adaptive.features import Features
 from coseg.methods.adaptive.regions import COLOUR_LEVELS
+from coseg.methods.adaptive.saliency_cut import colour_odds
 from coseg.vision.graphcut import contrast_links, cut
 from coseg.vision.histograms import chi_square_similarity, colour_bins, normalised, tally
-from coseg.vision.saliency_cut import colour_odds
 
 REGION = 0.9
 """The log odds that an atom gains inside the chosen region, and loses outside it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 
 
 def shortest_path(nodes: Sequence[Floats], edges: Sequence[Floats]) -> list[int]:

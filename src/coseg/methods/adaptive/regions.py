@@ -6,9 +6,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers
+from coseg.core.arrays import Array, Floats, Integers
+from coseg.methods.adaptive import phog
 from coseg.methods.adaptive.features import STEP, Features
-from coseg.vision import phog
 from coseg.vision.histograms import (
     chi_square_similarity,
     colour_bins,

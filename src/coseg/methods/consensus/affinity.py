@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 
 
 def unit(vectors: Floats) -> Floats:

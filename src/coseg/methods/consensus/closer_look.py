@@ -1,17 +1,17 @@
 """A small object is described again in a crop of its photo, where far more patches fall on it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
 
-from coseg.arrays import Array, Floats, Mask, Picture, Size
-from coseg.edges.outline import full_size_mask
-from coseg.methods.base import Hint
-from coseg.vision.boxes import padded_box
-from coseg.vision.resize import resize_mask
+from coseg.core.arrays import Array, Floats, Mask, Picture
+from coseg.core.grids import padded_box, resize_mask, scaled_box
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import Prompts
+from coseg.refine.outline import full_size_mask
+from coseg.refine.scene import Scene
 from coseg.vision.scores import jaccard
 
 MARGIN = 1.0
@@ -20,36 +20,35 @@ LEAST_OVERLAP = 0.5
 THICKEST_LINE, SHORTEST_LINE = 6, 15
 """In pixels of the earlier mask, ten of which span a patch."""
 
-Box = tuple[slice, slice]
-Redraw = Callable[[Picture, Hint, Floats], Mask]
-"""The mask of a crop, given its hint and a map of its earlier scores."""
+
+class CropMethod(Protocol):
+    @property
+    def pixels(self) -> int: ...
+
+    def redraw(self, model: Any, crop: Picture, prompts: Prompts, scores: Floats, /) -> Mask: ...
 
 
 @dataclass(frozen=True)
 class CloserLook:
-    """What it takes to draw `mask` again from a crop of `crop_pixels`. `scores` is a grid."""
+    """Has `method` draw a mask again from a crop, if that is under `share` of the photo."""
 
-    mask: Mask
-    scores: Floats
-    hint: Hint
-    redraw: Redraw
-    crop_pixels: int
+    method: CropMethod
+    share: float
 
-    @property
-    def pixels(self) -> int:
-        return round(self.crop_pixels / self.share)
-
-    @property
-    def share(self) -> float:
-        """How much of the photo the crop covers."""
-        return self.mask[self._box].size / self.mask.size
-
-    def __call__(self, picture: Picture) -> Mask:
-        box = _scaled(self._box, self.mask.shape, picture.shape)
-        crop, earlier = np.ascontiguousarray(picture[box]), self.mask[self._box]
-        scores: Array = cv2.resize(self.scores, self.mask.shape[::-1], None, 0, 0, cv2.INTER_CUBIC)
-        include, exclude = (self._inside(each) for each in (self.hint.include, self.hint.exclude))
-        drawn = self.redraw(crop, Hint(None, include, exclude), scores[self._box])
+    def __call__(self, prediction: Prediction, scene: Scene) -> Prediction:
+        if not prediction.instances:
+            return prediction
+        mask, prompts = prediction.mask, scene.photo.prompts
+        near = padded_box(mask, round(MARGIN * np.sqrt(mask.size / prediction.scores.size)))
+        earlier = mask[near]
+        if (share := earlier.size / mask.size) >= self.share:
+            return prediction
+        picture = replace(scene, pixels=round(self.method.pixels / share)).decoded.picture
+        box = scaled_box(near, mask.shape, picture.shape)
+        crop = np.ascontiguousarray(picture[box])
+        scores: Array = cv2.resize(prediction.scores, mask.shape[::-1], None, 0, 0, cv2.INTER_CUBIC)
+        inside = prompts.cropped(scaled_box(near, mask.shape, prompts.size))
+        drawn = self.method.redraw(scene.model, crop, inside, scores[near])
 
         # What was left out as a stray or a look-alike must not come back.
         _, pieces = cv2.connectedComponents(drawn.view(np.uint8))
@@ -57,20 +56,10 @@ class CloserLook:
         drawn |= resize_mask(_lost_lines(earlier, resize_mask(drawn, earlier.shape)), drawn.shape)
         drawn = full_size_mask(drawn, crop)
         if jaccard(resize_mask(drawn, earlier.shape), earlier) < LEAST_OVERLAP:
-            return self.mask
+            return prediction
         mask = np.zeros(picture.shape[:2], bool)
         mask[box] = drawn
-        return mask
-
-    @cached_property
-    def _box(self) -> Box:
-        return padded_box(self.mask, round(MARGIN * np.sqrt(self.mask.size / self.scores.size)))
-
-    def _inside(self, points: Iterable[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
-        """The points that are in the box, as shares of its sides."""
-        (rows, columns), (height, width) = self._box, self.mask.shape
-        moved = ((_along(columns, x * width), _along(rows, y * height)) for x, y in points)
-        return tuple((x, y) for x, y in moved if 0 <= x < 1 and 0 <= y < 1)
+        return prediction.redrawn(mask)
 
 
 def _lost_lines(earlier: Mask, drawn: Mask) -> Mask:
@@ -85,17 +74,3 @@ def _lost_lines(earlier: Mask, drawn: Mask) -> Mask:
     is_lost = np.bincount(pieces[drawn], minlength=count) < stats[:, cv2.CC_STAT_AREA] / 3
     lost: Mask = (is_long & is_lost)[pieces] & thin.view(bool)
     return lost
-
-
-def _along(span: slice, position: float) -> float:
-    share: float = (position - span.start) / (span.stop - span.start)
-    return share
-
-
-def _scaled(box: Box, old: Size, new: Size) -> Box:
-    def span(axis: int) -> slice:
-        start, stop = (end * new[axis] / old[axis] for end in (box[axis].start, box[axis].stop))
-        start = min(round(start), new[axis] - 1)
-        return slice(start, max(round(stop), start + 1))
-
-    return span(0), span(1)

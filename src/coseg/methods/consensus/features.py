@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coseg.arrays import Array, Floats, Integers, Picture, Size
-from coseg.backbone.dinov2 import Tokens
+from coseg.core.arrays import Array, Floats, Integers, Picture, Size
+from coseg.core.grids import frame, resize, size_with_area
 from coseg.methods.consensus.affinity import transitions, unit
-from coseg.vision.boxes import frame
-from coseg.vision.palette import learn_palette, palette_indices
-from coseg.vision.resize import resize, size_with_area
+from coseg.methods.consensus.palette import learn_palette, palette_indices
+from coseg.networks.dinov2.tokens import Tokens
 
 PIXELS_PER_PATCH = 100
 COLOURS = 64
 CHROMA_GAIN, LIGHTNESS_POWER = 1.5, 0.7
-MEANING_TEMPERATURE = 0.1
+SEMANTIC_TEMPERATURE = 0.1
 WALK_STEPS = 64
 LINGERING_POWER = 0.6
 
@@ -26,7 +25,7 @@ class Features:
 
     Attributes
     ----------
-    meaning, look : (rows, columns, width) float16
+    semantic, appearance : (rows, columns, width) float16
         Unit tokens of the backbone's last block and of a middle one.
     salience : (rows, columns) float32
         How much each patch stands out in this photo alone; about 1 at the most.
@@ -39,8 +38,8 @@ class Features:
         SAM's maps of the picture, for the best quality only.
     """
 
-    meaning: Floats
-    look: Floats
+    semantic: Floats
+    appearance: Floats
     salience: Floats
     image: Array
     palette: Floats
@@ -62,11 +61,11 @@ def describe_photo(picture: Picture, tokens: Tokens, encoding: tuple[Floats, ...
     chroma = ((levels - 128) * CHROMA_GAIN + 128).clip(0, 255)
     image = cv2.LUT(lab, np.dstack([lightness, chroma, chroma]).astype(np.uint8))
     palette = learn_palette(image[::2, ::2], COLOURS)
-    meaning = unit(tokens.last)
+    semantic = unit(tokens.last)
     return Features(
-        meaning=meaning.astype(np.float16),
-        look=unit(tokens.middle).astype(np.float16),
-        salience=salience(meaning, tokens.attention),
+        semantic=semantic.astype(np.float16),
+        appearance=unit(tokens.middle).astype(np.float16),
+        salience=salience(semantic, tokens.attention),
         image=image,
         palette=palette,
         colours=palette_indices(image, palette),
@@ -74,14 +73,14 @@ def describe_photo(picture: Picture, tokens: Tokens, encoding: tuple[Floats, ...
     )
 
 
-def salience(meaning: Floats, attention: Floats) -> Floats:
+def salience(semantic: Floats, attention: Floats) -> Floats:
     """What the network attends to, times how far that is from the frame among like patches.
 
     Attention alone also favours striking scenery. Scenery reaches the frame, so a random walk
     between like patches leaves it in few steps, and lingers in an object.
     """
-    grid = meaning.shape[:2]
-    steps = transitions(meaning.reshape(-1, meaning.shape[2]), MEANING_TEMPERATURE)
+    grid = semantic.shape[:2]
+    steps = transitions(semantic.reshape(-1, semantic.shape[2]), SEMANTIC_TEMPERATURE)
     shares = np.exp(attention - attention.max(axis=(1, 2), keepdims=True))
     shares /= shares.sum(axis=(1, 2), keepdims=True)
     attended = steps @ np.sqrt(shares.mean(axis=0)).ravel()

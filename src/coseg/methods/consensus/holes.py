@@ -7,14 +7,14 @@ hole resemble the background that shows through it.
 import cv2
 import numpy as np
 
-from coseg.arrays import Floats, Mask
+from coseg.core.arrays import Floats, Mask
+from coseg.core.grids import coverage
 from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.view import View
-from coseg.vision.resize import coverage
 
 LIKE_BACKGROUND = 0.5
 HALO = 11
-"""In pixels of the canvas. Patches this near the object resemble it, so they are not compared."""
+"""In pixels of the cut. Patches this near the object resemble it, so they are not compared."""
 
 
 def without_false_holes(mask: Mask, view: View, scores: Floats, excluded: Mask) -> Mask:
@@ -26,13 +26,13 @@ def without_false_holes(mask: Mask, view: View, scores: Floats, excluded: Mask) 
     if not holes:
         return mask
     near = cv2.dilate((pieces != outside).view(np.uint8), np.ones((HALO, HALO), np.uint8))
-    background = view.meaning[coverage(near.view(bool), view.grid).ravel() == 0]
+    background = view.semantic[coverage(near.view(bool), view.grid).ravel() == 0]
     if len(background) == 0:
         return mask
 
     def is_false(hole: int) -> bool:
         weights = coverage(pieces == hole, view.grid).ravel() ** 2
-        likeness = background @ unit(weights @ view.meaning)
+        likeness = background @ unit(weights @ view.semantic)
         return bool(weights @ (scores - 0.5) > 0 and likeness.max() < LIKE_BACKGROUND)
 
     filled: Mask = mask | np.isin(pieces, list(filter(is_false, holes)))

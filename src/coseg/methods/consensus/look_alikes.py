@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 from coseg.methods.consensus.affinity import best_cosines, reached_by_others
 from coseg.methods.consensus.regions import Regions
 
@@ -21,13 +21,13 @@ SAME_COLOURS = 0.85
 
 
 @dataclass(frozen=True)
-class Livery:
+class RegionColours:
     """The colours of a group's large regions. Empty if its object varies in colour.
 
     Attributes
     ----------
     photos, wanted
-        The histograms of each photo's regions, and of those that hints include.
+        The histograms of each photo's regions, and of those that prompts include.
     typical
         How well the best region of a photo usually recurs.
     """
@@ -56,8 +56,8 @@ class Livery:
         # A part that touches the rest in most views has no region there, but its colours do.
         found = [np.minimum(own, each.sum(axis=0)).sum(axis=1) for each in self.photos]
         as_part = reached_by_others(found, RARE) / large.areas
-        hinted = [_match(own, each) for each in self.wanted]
-        is_other = np.max([recurrence, as_part, *hinted], axis=0) < needed
+        prompted = [_match(own, each) for each in self.wanted]
+        is_other = np.max([recurrence, as_part, *prompted], axis=0) < needed
         return regions.without(large.numbers[is_other])
 
 

@@ -3,36 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
-from coseg.arrays import Floats, Mask, Picture
-from coseg.backbone.devices import require_torch, resolve_device
-from coseg.backbone.layout import PATCH
-from coseg.backbone.loading import load_dinov2, load_sam, open_weights
-from coseg.backbone.weights import DINOV2, SAM, Checkpoint
-from coseg.methods.base import Hint, Method, ParallelMap, Segment
-from coseg.methods.consensus.canvas import Canvas
+from coseg.core.arrays import Floats, Mask, Picture
+from coseg.core.grids import coverage, resize, resize_mask
+from coseg.core.options import Device, Quality
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import NO_PROMPTS, Prompts
+from coseg.methods.base import Method, ParallelMap
 from coseg.methods.consensus.closer_look import CloserLook
-from coseg.methods.consensus.correction import Score
+from coseg.methods.consensus.colour_cut import SCORE_WEIGHT, ColourCut
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
-from coseg.methods.consensus.hints import Known, with_points
 from coseg.methods.consensus.holes import without_false_holes
-from coseg.methods.consensus.look_alikes import Livery
-from coseg.methods.consensus.model import Model
+from coseg.methods.consensus.look_alikes import RegionColours
+from coseg.methods.consensus.model import ConsensusModel
 from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
+from coseg.methods.consensus.prompt_labels import PromptLabels, with_points
 from coseg.methods.consensus.regions import Regions
 from coseg.methods.consensus.regression import prototypes
-from coseg.methods.consensus.second_opinion import outline_evidence
+from coseg.methods.consensus.sam_evidence import outline_evidence
+from coseg.methods.consensus.score import Score
 from coseg.methods.consensus.seeds import first_labels
-from coseg.methods.consensus.strays import Things
+from coseg.methods.consensus.strays import RegionTokens
 from coseg.methods.consensus.thin_parts import with_thin_parts
-from coseg.methods.consensus.view import View
-from coseg.methods.parameters import Range
-from coseg.options import Device, Quality
-from coseg.vision.resize import coverage, resize, resize_mask
+from coseg.methods.consensus.view import Scaling, View
+from coseg.methods.parameters import within
+from coseg.networks.devices import require_torch, resolve_device
+from coseg.networks.dinov2.layout import PATCH
+from coseg.networks.loading import load_dinov2, load_sam
+from coseg.networks.weights import DINOV2, SAM, Checkpoint
+from coseg.refine.stages import TO_FULL_SIZE, Stage
 
 PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
 CLOSER_BELOW = {"fast": 0.3, "balanced": 0.35, "best": 0.15}
@@ -55,7 +59,7 @@ class Draft:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Consensus(Method[Features, Model]):
+class Consensus(Method[Features, ConsensusModel]):
     """Co-segmentation on self-supervised DINOv2 features, with no labels and no training.
 
     Parameters
@@ -79,18 +83,18 @@ class Consensus(Method[Features, Model]):
 
     name: ClassVar[str] = "consensus"
     features_type: ClassVar[type] = Features
-    model_type: ClassVar[type] = Model
-    takes_hints: ClassVar[bool] = True
+    model_type: ClassVar[type] = ConsensusModel
+    takes_prompts: ClassVar[bool] = True
 
     quality: Quality = "balanced"
     device: Device = "auto"
     no_absent: bool = False
     backbone: Backbone = "small"
-    patches: Annotated[int | None, Range(FEWEST_PATCHES, 2500)] = None
-    rounds: Annotated[int, Range(1, 20)] = 3
-    recurrence: Annotated[float, Range(0, 1)] = 0.7
-    ridge: Annotated[float, Range(1e-5, 1)] = 0.0015
-    absent_below: Annotated[float, Range(0, 1)] = 0.5
+    patches: Annotated[int, within(FEWEST_PATCHES, 2500)] | None = None
+    rounds: Annotated[int, within(1, 20)] = 3
+    recurrence: Annotated[float, within(0, 1)] = 0.7
+    ridge: Annotated[float, within(1e-5, 1)] = 0.0015
+    absent_below: Annotated[float, within(0, 1)] = 0.5
 
     @property
     def _patches(self) -> int:
@@ -114,12 +118,18 @@ class Consensus(Method[Features, Model]):
         networks = " ".join(map(str, self.checkpoints))
         return f"{networks} {self._patches} {resolve_device(self.device)}"
 
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
+        return CloserLook(closer, CLOSER_BELOW[self.quality]), *TO_FULL_SIZE
+
     def prepare(self) -> str:
         if self.quality == "best":
             require_torch("The best quality")
         device = resolve_device(self.device)
-        for checkpoint in self.checkpoints:
-            open_weights(checkpoint.locate())
+        load_dinov2(DINOV2[self.backbone], device)
+        if self.quality == "best":
+            SAM.locate()
         return "cpu (int8)" if device == "cpu" else f"{device} (float16)"
 
     def describe(self, picture: Picture) -> Features:
@@ -129,12 +139,12 @@ class Consensus(Method[Features, Model]):
         return describe_photo(picture, tokens, encoding)
 
     def fit(
-        self, sample: Sequence[Features], hints: Sequence[Hint | None], parallel: ParallelMap
-    ) -> tuple[Model, list[Segment]]:
-        views = list(parallel(View, sample, hints))
+        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+    ) -> tuple[ConsensusModel, list[Prediction]]:
+        views = list(parallel(View, sample, prompts, repeat(scaling := Scaling())))
         group = Group(views, first_labels(views, self.recurrence, parallel), self.ridge, parallel)
         coefficients = group.alternate(self.rounds)
-        score = group.obey_hints(coefficients) if any(hints) else Score(coefficients)
+        score = group.obey_prompts(coefficients) if any(prompts) else Score(coefficients)
 
         objects = prototypes(views, group.labels)
         showing = np.flatnonzero(objects.any(axis=1))
@@ -142,75 +152,76 @@ class Consensus(Method[Features, Model]):
             agreement(views[index], views[index].scores(score.coefficients), objects[showing])
             for index in showing
         ]
-        model = Model(
-            score.coefficients, objects[showing], typical_agreement(agreements), score.corrections
+        typical = typical_agreement(agreements)
+        model = ConsensusModel(
+            score.coefficients, scaling, objects[showing], typical, score.residuals
         )
-        known = map(group.known.get, range(len(views)))
-        drafts = list(parallel(partial(self._draft, model), views, known))
+        fixed = map(group.fixed.get, range(len(views)))
+        drafts = list(parallel(partial(self._draft, model), views, fixed))
         regions = [draft.regions for draft in drafts]
-        model = replace(model, livery=Livery.of(regions), things=Things.of(regions))
+        model = replace(
+            model, region_colours=RegionColours.of(regions), region_tokens=RegionTokens.of(regions)
+        )
         return model, list(parallel(partial(self._finish, model), views, drafts))
 
-    def apply(self, model: Model, features: Features, hint: Hint | None = None) -> Segment:
-        view = View(features, hint)
+    def predict(
+        self, model: ConsensusModel, features: Features, prompts: Prompts = NO_PROMPTS
+    ) -> Prediction:
+        view = View(features, prompts, model.scaling)
         return self._finish(model, view, self._draft(model, view, None))
 
-    def _draft(self, model: Model, view: View, known: Known | None) -> Draft:
-        hint, canvas = view.hint, Canvas(view.features)
+    def _draft(self, model: ConsensusModel, view: View, fixed: PromptLabels | None) -> Draft:
+        prompts, cutter = view.prompts, ColourCut(view.features)
         scores = view.scores(model.coefficients)
         agrees = agreement(view, scores, model.prototypes) / model.typical_agreement
-        if hint.mask is not None:
-            mask = included = resize_mask(hint.mask, canvas.size)
-        elif agrees < self.absent_below and not (self.no_absent or hint.include):
-            mask = included = np.zeros(canvas.size, bool)
+        if prompts.is_mask:
+            mask = included = resize_mask(prompts.mask(), cutter.size)
+        elif agrees < self.absent_below and not (
+            self.no_absent or prompts.has_point(is_object=True)
+        ):
+            mask = included = np.zeros(cutter.size, bool)
         else:
             scores = model.score.at(view)
-            scores = known.scores(scores) if known else scores
+            scores = fixed.scores(scores) if fixed else scores
             scores = with_points(view, scores)
-            mask, included = self._cut(view, canvas, scores), canvas.discs(hint.include)
+            mask, included = self._cut(view, cutter, scores), cutter.discs(prompts, is_object=True)
         return Draft(mask, Regions.of(mask, view, included), scores, agrees)
 
-    def _cut(self, view: View, canvas: Canvas, scores: Floats) -> Mask:
-        mask = canvas.cut(scores, view.hint)
+    def _cut(self, view: View, cutter: ColourCut, scores: Floats) -> Mask:
+        mask = cutter.cut(scores, view.prompts)
         if not mask.any():
-            if view.hint.exclude:
+            if view.prompts.has_point(is_object=False):
                 return mask
             # The object is taken to be there, so its best patches are better than nothing.
             best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
-            mask = canvas.cut(best.astype(np.float32), view.hint)
+            mask = cutter.cut(best.astype(np.float32), view.prompts)
             if self.no_absent and not mask.any():
-                return resize_mask(best.reshape(view.grid), canvas.size)
+                return resize_mask(best.reshape(view.grid), cutter.size)
             return mask
         if encoding := view.features.encoding:
             outline = partial(load_sam(SAM, resolve_device(self.device)).outline, encoding)
-            mask = canvas.cut(scores, view.hint, outline_evidence(mask, outline))
-        mask = without_false_holes(mask, view, scores, canvas.discs(view.hint.exclude))
-        return with_thin_parts(mask, view, canvas)
+            mask = cutter.cut(scores, view.prompts, outline_evidence(mask, outline))
+        mask = without_false_holes(mask, view, scores, cutter.discs(view.prompts, is_object=False))
+        return with_thin_parts(mask, view, cutter)
 
-    def _finish(self, model: Model, view: View, draft: Draft) -> Segment:
-        if view.hint.mask is not None:
-            return Segment(view.hint.mask, 1.0)
+    def _finish(self, model: ConsensusModel, view: View, draft: Draft) -> Prediction:
         details = {"agreement": draft.agreement}
         if not draft.mask.any():
             # However sure this is, a person should glance at it: the confidence stays low.
-            return Segment(draft.mask, float(np.clip(0.5 - draft.agreement, 0, 0.5)), details)
-        kept = model.livery.without_look_alikes(model.things.without_strays(draft.regions))
-        mask = draft.mask & kept.pixels()
+            return Prediction.of(draft.mask, np.clip(0.5 - draft.agreement, 0, 0.5), details)
+        regions = model.region_tokens.without_strays(draft.regions)
+        mask = draft.mask & model.region_colours.without_look_alikes(regions).pixels()
         shares = coverage(mask, view.grid).ravel()
         sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
-        return Segment(mask, sureness, details, self._closer_look(model, view, mask, draft.scores))
+        scores = np.asarray(draft.scores, np.float32).reshape(view.grid)
+        logits = SCORE_WEIGHT * (resize(scores, mask.shape) - 0.5)
+        return Prediction((0, 0), (), sureness, details, scores).redrawn(mask, logits)
 
-    def _closer_look(
-        self, model: Model, view: View, mask: Mask, scores: Floats
-    ) -> CloserLook | None:
-        closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
-        redraw = partial(closer._redraw, model.score)
-        grid = np.asarray(scores, np.float32).reshape(view.grid)
-        look = CloserLook(mask, grid, view.hint, redraw, closer.pixels)
-        return look if look.share < CLOSER_BELOW[self.quality] else None
-
-    def _redraw(self, score: Score, crop: Picture, hint: Hint, earlier: Floats) -> Mask:
-        view = View(self.describe(crop), hint)
-        scores = score.at(view)
+    def redraw(
+        self, model: ConsensusModel, crop: Picture, prompts: Prompts, earlier: Floats
+    ) -> Mask:
+        """The mask of a crop, given a map of its `earlier` scores."""
+        view = View(self.describe(crop), prompts, model.scaling)
+        scores = model.score.at(view)
         scores += EARLIER_WEIGHT * (resize(earlier, view.grid).ravel() - scores)
-        return self._cut(view, Canvas(view.features), with_points(view, scores))
+        return self._cut(view, ColourCut(view.features), with_points(view, scores))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 from coseg.methods.consensus.affinity import reached_by_others, unit
 from coseg.methods.consensus.view import View
 
@@ -19,7 +19,7 @@ def agreement(view: View, scores: Floats, prototypes: Floats) -> float:
     """
     if scores.max() <= 0 or len(prototypes) == 0:
         return 0.0
-    best = view.meaning[scores > BEST_PATCHES * scores.max()]
+    best = view.semantic[scores > BEST_PATCHES * scores.max()]
     order = np.argsort(np.median(best @ prototypes.T, axis=1), kind="stable")
     part = unit(best[order[-max(3, len(best) // 4) :]].mean(axis=0))
     return float(reached_by_others(prototypes @ part, 0.75))

@@ -6,14 +6,14 @@ from typing import Self
 import cv2
 import numpy as np
 
-from coseg.arrays import Floats, Integers, Mask
+from coseg.core.arrays import Floats, Integers, Mask
+from coseg.core.grids import coverage
+from coseg.methods.consensus.palette import lattice_nearness
 from coseg.methods.consensus.view import View
-from coseg.vision.palette import lattice_nearness
-from coseg.vision.resize import coverage
 
 SPREAD, LIGHTNESS_WEIGHT = 18.0, 0.2
 GAP = 11
-"""In pixels of the canvas. Closer pieces are one region, such as a leg and its body."""
+"""In pixels of the features' image. Closer pieces are one region, such as a leg and its body."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class Regions:
     histograms : (regions, colours) float32
         Of their colours, in shares of the whole mask.
     tokens : (regions, width) float32
-        The sum of the meaning of each one's patches.
+        The sum of each one's semantic tokens.
     is_wanted : (regions,) bool
-        Whether a hint includes the region.
+        Whether a prompt includes the region.
     """
 
     labels: Integers
@@ -47,13 +47,13 @@ class Regions:
         nearness = lattice_nearness(view.features.palette, SPREAD, LIGHTNESS_WEIGHT)
         nearness /= nearness.sum(axis=1, keepdims=True)
         histograms = np.zeros((len(numbers), nearness.shape[1]), np.float32)
-        tokens = np.zeros((len(numbers), view.meaning.shape[1]), np.float32)
+        tokens = np.zeros((len(numbers), view.semantic.shape[1]), np.float32)
         for row, number in enumerate(numbers):
             region = mask & (labels == number)
             histograms[row] = (
                 np.bincount(view.features.colours[region], None, len(nearness)) @ nearness
             )
-            tokens[row] = coverage(region, view.grid).ravel() @ view.meaning
+            tokens[row] = coverage(region, view.grid).ravel() @ view.semantic
         histograms /= max(1, mask.sum())
         return cls(labels, numbers, histograms, tokens, np.isin(numbers, labels[mask & included]))
 

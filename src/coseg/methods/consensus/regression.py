@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 from coseg.methods.base import ParallelMap
 from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.view import View
@@ -27,7 +27,7 @@ class Labels:
 def prototypes(views: Sequence[View], labels: Sequence[Labels]) -> Floats:
     """The mean token of each photo's object, at unit length; zero where there is none."""
     pairs = zip(views, labels, strict=True)
-    return unit(np.stack([each.shares @ view.meaning for view, each in pairs]))
+    return unit(np.stack([each.shares @ view.semantic for view, each in pairs]))
 
 
 class Regression:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coseg.arrays import Floats, Mask
+from coseg.core.arrays import Floats, Mask
+from coseg.core.grids import frame
 from coseg.methods.base import ParallelMap
 from coseg.methods.consensus.regression import Labels
 from coseg.methods.consensus.view import View
-from coseg.vision.boxes import frame
 
 EXEMPLARS = 32
 MOST_PARTNERS = 32
@@ -52,14 +52,14 @@ def two_means_threshold(values: Floats) -> float:
 def _exemplars(view: View, salient: Mask) -> Floats:
     places = np.flatnonzero(salient)
     spread = np.linspace(0, len(places) - 1, EXEMPLARS).astype(int)
-    exemplars: Floats = view.meaning[places[spread]]
+    exemplars: Floats = view.semantic[places[spread]]
     return exemplars
 
 
 def _match(view: View, salient: Mask, exemplars: Floats) -> Floats:
     """Each salient patch's best cosine in the median other photo, shared among like patches."""
-    cosines = exemplars.reshape(-1, exemplars.shape[2]) @ view.meaning[salient].T
+    cosines = exemplars.reshape(-1, exemplars.shape[2]) @ view.semantic[salient].T
     best = np.median(cosines.reshape(len(exemplars), EXEMPLARS, -1).max(axis=1), axis=0)
-    among = view.by_meaning[:, salient]
+    among = view.by_semantics[:, salient]
     shared: Floats = among @ best / (among.sum(axis=1) + 1e-9)
     return shared

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from coseg.arrays import Floats
+from coseg.core.arrays import Floats
 from coseg.methods.consensus.affinity import best_cosines, reached_by_others
 from coseg.methods.consensus.regions import Regions
 
@@ -21,13 +21,13 @@ STRAY = 0.65
 
 
 @dataclass(frozen=True)
-class Things:
+class RegionTokens:
     """What the masks of a group hold.
 
     Attributes
     ----------
     photos, wanted
-        The tokens of each photo's large regions and whole mask, and of regions that hints include.
+        The tokens of each photo's large regions and whole mask, and of prompted regions.
     """
 
     photos: tuple[Floats, ...] = ()
@@ -48,8 +48,8 @@ class Things:
         if not self.photos or len(regions) < 2:
             return regions
         needed = STRAY * self._recurrence(regions.larger_than(SMALLEST_SHARE)).max()
-        hinted = [best_cosines(regions.tokens, each) for each in self.wanted]
-        is_stray = np.max([self._recurrence(regions), *hinted], axis=0) < needed
+        prompted = [best_cosines(regions.tokens, each) for each in self.wanted]
+        is_stray = np.max([self._recurrence(regions), *prompted], axis=0) < needed
         return regions.without(regions.numbers[is_stray])
 
     def _recurrence(self, regions: Regions) -> Floats:

@@ -3,21 +3,20 @@
 import cv2
 import numpy as np
 
-from coseg.arrays import Array, Floats, Mask
-from coseg.methods.consensus.canvas import Canvas
+from coseg.core.arrays import Array, Floats, Mask
+from coseg.core.grids import coverage, frame, resize
+from coseg.methods.consensus.colour_cut import ColourCut
 from coseg.methods.consensus.view import View
-from coseg.vision.boxes import frame
-from coseg.vision.resize import coverage, resize
 
 UNLIKE, ALIKE = 0.2, 0.45
 """Of the way from the background's likeness to the object's: sure background, and a part."""
 LEAST_CONTRAST = 8.0
 CONTRAST_OVER_TEXTURE = 4.0
-# In pixels of the canvas, ten of which span a patch.
+# In pixels of the features' image, ten of which span a patch.
 RIM, TOUCHING, STICKING_OUT, THICKEST, SURROUNDINGS = 1.5, 3.0, 7.0, 11, 61
 
 
-def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
+def with_thin_parts(mask: Mask, view: View, cutter: ColourCut) -> Mask:
     """`mask` and the lines that stick out of it, unless excluded or out of the frame.
 
     Patches near an object resemble it whatever they hold, so likeness alone proves nothing. A line
@@ -25,12 +24,12 @@ def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
     """
     if not mask.any():
         return mask
-    likeness = resize(_likeness(mask, view), canvas.size)
+    likeness = resize(_likeness(mask, view), cutter.size)
     background = (likeness < UNLIKE) & ~mask
     distance = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
     difference, texture = _against_background(view.features.image, background)
     # The barrier alone would fill a loop, and the difference alone would take the scenery's edges.
-    contrast = np.minimum(canvas.barrier(background), difference) * (distance >= RIM)
+    contrast = np.minimum(cutter.barrier(background), difference) * (distance >= RIM)
     # Half of the nearest peak is where a blurred line ends.
     lines = contrast > np.maximum(LEAST_CONTRAST + texture / 2, 0.45 * _widen(contrast))
     count, parts = cv2.connectedComponents(lines.view(np.uint8))
@@ -44,7 +43,7 @@ def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
         (total(distance <= TOUCHING) > 0)
         & (total(distance - STICKING_OUT) > 0)
         & (total(cv2.erode(lines.view(np.uint8), disc)) == 0)
-        & (total(canvas.discs(view.hint.exclude) | frame(canvas.size)) == 0)
+        & (total(cutter.discs(view.prompts, is_object=False) | frame(cutter.size)) == 0)
         & (total(likeness - ALIKE) > 0)
         & (total(contrast - CONTRAST_OVER_TEXTURE * texture) > 0)
     )
@@ -56,7 +55,7 @@ def with_thin_parts(mask: Mask, view: View, canvas: Canvas) -> Mask:
 def _likeness(mask: Mask, view: View) -> Floats:
     """Each patch's best cosine to the object's patches: 1 on it, and 0 for typical background."""
     shares = coverage(mask, view.grid).ravel()
-    cosines = (view.meaning @ view.tokens_on(shares).T).max(axis=1)
+    cosines = (view.semantic @ view.tokens_on(shares).T).max(axis=1)
     typical = np.median(cosines[shares == shares.min()])
     likeness: Floats = (cosines - typical) / (1.001 - typical)
     return likeness.reshape(view.grid)

@@ -1,55 +1,73 @@
 """One photo, unpacked for scoring."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from coseg.arrays import Floats
-from coseg.methods.base import Hint
+from coseg.core.arrays import Floats
+from coseg.core.prompts import Prompts
 from coseg.methods.consensus.affinity import transitions, unit
-from coseg.methods.consensus.canvas import Canvas
-from coseg.methods.consensus.features import MEANING_TEMPERATURE, Features
-from coseg.vision.palette import lattice_nearness
+from coseg.methods.consensus.colour_cut import ColourCut
+from coseg.methods.consensus.features import SEMANTIC_TEMPERATURE, Features
+from coseg.methods.consensus.palette import lattice_nearness
 
-LOOK_WEIGHT, COLOUR_WEIGHT = 0.7, 0.6
-BIAS = 3.0
-"""A constant input that is large enough for the ridge penalty to leave the intercept free."""
-LOOK_TEMPERATURE = 0.15
-LOOK_SMOOTHING, MEANING_SMOOTHING = 0.35, 0.3
-LATTICE_SPREAD = 22.0
+APPEARANCE_TEMPERATURE = 0.15
+APPEARANCE_SMOOTHING, SEMANTIC_SMOOTHING = 0.35, 0.3
 COARSE_STEP = 2
 FULL_PEAK, MOST_GAIN = 0.8, 2.0
 
 
-class View:
-    """A photo's patches as rows, with the likeness between them, and its hint."""
+@dataclass(frozen=True)
+class Scaling:
+    """The constants that a model's numbers are relative to. They are saved with it.
 
-    def __init__(self, features: Features, hint: Hint | None = None) -> None:
-        self.features, self.hint, self.grid = features, hint or Hint(), features.grid
-        count, width = features.salience.size, features.meaning.shape[2]
-        self.inputs = np.full((count, 2 * width + 1), BIAS, np.float32)
-        self.meaning, look = self.inputs[:, :width], self.inputs[:, width:-1]
-        self.meaning[:] = features.meaning.reshape(count, width)
-        look[:] = features.look.reshape(count, width)
-        self.coarse = Canvas(features, COARSE_STEP)
+    Attributes
+    ----------
+    bias
+        A constant input that is large enough for the ridge penalty to leave the intercept free.
+    appearance, colour
+        The weights of a patch's appearance token and of its colours, beside its semantic token.
+    lattice_spread, kernel
+        How far a colour reaches on the lattice, and a prompted patch among the keys.
+    """
+
+    bias: float = 3.0
+    appearance: float = 0.7
+    colour: float = 0.6
+    lattice_spread: float = 22.0
+    kernel: float = 0.3
+
+
+class View:
+    """A photo's patches as rows, with the likeness between them, and its prompts."""
+
+    def __init__(self, features: Features, prompts: Prompts, scaling: Scaling) -> None:
+        self.features, self.prompts, self.scaling = features, prompts, scaling
+        self.grid, count, width = features.grid, features.salience.size, features.semantic.shape[2]
+        self.inputs = np.full((count, 2 * width + 1), scaling.bias, np.float32)
+        self.semantic, appearance = self.inputs[:, :width], self.inputs[:, width:-1]
+        self.semantic[:] = features.semantic.reshape(count, width)
+        appearance[:] = features.appearance.reshape(count, width)
+        self.coarse = ColourCut(features, COARSE_STEP)
 
         colour = unit(np.sqrt(self.coarse.histograms.reshape(count, -1)))
-        appearance = np.hstack([unit(look - look.mean(axis=0)), colour])
-        self.by_look = transitions(appearance, LOOK_TEMPERATURE)
-        self.by_meaning = transitions(self.meaning, MEANING_TEMPERATURE)
-        look *= LOOK_WEIGHT
+        with_colour = np.hstack([unit(appearance - appearance.mean(axis=0)), colour])
+        self.by_appearance = transitions(with_colour, APPEARANCE_TEMPERATURE)
+        self.by_semantics = transitions(self.semantic, SEMANTIC_TEMPERATURE)
+        appearance *= scaling.appearance
 
     @cached_property
     def keys(self) -> Floats:
-        """Unit vectors by which hinted patches are compared: meaning, look and colour together."""
-        look = self.inputs[:, self.meaning.shape[1] : -1] / LOOK_WEIGHT
-        nearness = unit(lattice_nearness(self.features.palette, LATTICE_SPREAD))
-        colour = unit(self.coarse.histograms.reshape(len(look), -1) @ nearness)
-        return unit(np.hstack([self.meaning, look, COLOUR_WEIGHT * colour]))
+        """Unit vectors by which prompted patches are compared: both tokens, and the colours."""
+        appearance = self.inputs[:, self.semantic.shape[1] : -1] / self.scaling.appearance
+        nearness = unit(lattice_nearness(self.features.palette, self.scaling.lattice_spread))
+        colour = unit(self.coarse.histograms.reshape(len(appearance), -1) @ nearness)
+        return unit(np.hstack([self.semantic, appearance, self.scaling.colour * colour]))
 
     def tokens_on(self, shares: Floats) -> Floats:
-        """The meaning of the patches that a mask covers by half, or else covers the most."""
-        tokens: Floats = self.meaning[shares >= min(0.5, shares.max())]
+        """The tokens of the patches that a mask covers by half, or else covers the most."""
+        tokens: Floats = self.semantic[shares >= min(0.5, shares.max())]
         return tokens
 
     def scores(self, coefficients: Floats) -> Floats:
@@ -59,8 +77,8 @@ class View:
         it. An object that is unusual for the group scores low all over, so it is raised.
         """
         scores = self.inputs @ coefficients
-        scores = scores + LOOK_SMOOTHING * (self.by_look @ scores - scores)
-        scores = scores + MEANING_SMOOTHING * (self.by_meaning @ scores - scores)
+        scores = scores + APPEARANCE_SMOOTHING * (self.by_appearance @ scores - scores)
+        scores = scores + SEMANTIC_SMOOTHING * (self.by_semantics @ scores - scores)
         peak = np.sort(scores)[-4:][0]
         gain: float = FULL_PEAK / np.clip(peak, FULL_PEAK / MOST_GAIN, FULL_PEAK)
         return scores * gain

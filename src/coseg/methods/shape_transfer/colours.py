@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Mask
+from coseg.core.arrays import Array, Floats, Mask
 from coseg.vision.mixture import Mixture, fit_mixture
 
 Colours = tuple[Mixture, Mixture]

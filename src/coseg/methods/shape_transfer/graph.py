@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
-from coseg.arrays import Array, Floats, Integers
+from coseg.core.arrays import Array, Floats, Integers
 from coseg.methods.shape_transfer.labels import Sparse
-from coseg.vision.matching import match
+from coseg.methods.shape_transfer.matching import match
 from coseg.vision.sift import LENGTH
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from coseg.arrays import Array, Floats, Integers
+from coseg.core.arrays import Array, Floats, Integers
 from coseg.vision.kernel import kernel
 
 Sparse: TypeAlias = Any

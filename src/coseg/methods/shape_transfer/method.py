@@ -9,19 +9,21 @@ from typing import Annotated
 import numpy as np
 from scipy import sparse
 
-from coseg.arrays import Array, Floats, Integers, Mask, Picture
-from coseg.methods.base import Hint, Method, ParallelMap, Segment
-from coseg.methods.parameters import Range
+from coseg.core.arrays import Array, Floats, Integers, Mask, Picture
+from coseg.core.grids import resize, size_with_area
+from coseg.core.prediction import Prediction
+from coseg.core.prompts import NO_PROMPTS, Prompts
+from coseg.methods.base import Method, ParallelMap
+from coseg.methods.parameters import within
+from coseg.methods.shape_transfer.barrier_saliency import barrier_saliency
 from coseg.methods.shape_transfer.colours import Colours, fit_colours, fit_group_colours, log_odds
+from coseg.methods.shape_transfer.embedding import convex_weights
 from coseg.methods.shape_transfer.graph import link
 from coseg.methods.shape_transfer.labels import LabelSystem, Sparse
-from coseg.methods.shape_transfer.model import Partner, Photo, Shapes
+from coseg.methods.shape_transfer.model import Features, Partner, ShapeModel
 from coseg.methods.shape_transfer.patches import Patches
 from coseg.methods.shape_transfer.transfer import JointTransfer, Transfer, mix_labels, stretch
-from coseg.vision.barrier_saliency import barrier_saliency
-from coseg.vision.embedding import convex_weights
 from coseg.vision.graphcut import contrast_links, cut
-from coseg.vision.resize import resize, size_with_area
 from coseg.vision.scores import jaccard
 from coseg.vision.sift import dense_sift
 
@@ -32,7 +34,7 @@ SIFT_FLOOR = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShapeTransfer(Method[Photo, Shapes]):
+class ShapeTransfer(Method[Features, ShapeModel]):
     """Co-segmentation by the transfer of local shapes (Teng et al., BMVC 2016).
 
     Each patch is a convex mixture of the patches that it matches in the other photos, and its
@@ -64,20 +66,20 @@ class ShapeTransfer(Method[Photo, Shapes]):
     """
 
     name = "shape-transfer"
-    features_type = Photo
-    model_type = Shapes
+    features_type = Features
+    model_type = ShapeModel
 
-    alpha: Annotated[float, Range(0, 100)] = 1.0
-    lambda_: Annotated[float, Range(0.01, 100)] = 0.3
-    rounds: Annotated[int, Range(0, 100)] = 10
-    patch: Annotated[int, Range(3, 65)] = 17
-    stride: Annotated[int, Range(2, 65)] = 5
-    area: Annotated[int, Range(1000, 500_000)] = 60_000
-    components: Annotated[int, Range(1, 64)] = 12
-    smoothness: Annotated[float, Range(0, 1000)] = 20.0
-    threshold: Annotated[float, Range(0, 0.99)] = 0.3
-    shared_colour: Annotated[float, Range(0, 1)] = 0.7
-    sample: Annotated[int, Range(1, 200)] = 30
+    alpha: Annotated[float, within(0, 100)] = 1.0
+    lambda_: Annotated[float, within(0.01, 100)] = 0.3
+    rounds: Annotated[int, within(0, 100)] = 10
+    patch: Annotated[int, within(3, 65)] = 17
+    stride: Annotated[int, within(2, 65)] = 5
+    area: Annotated[int, within(1000, 500_000)] = 60_000
+    components: Annotated[int, within(1, 64)] = 12
+    smoothness: Annotated[float, within(0, 1000)] = 20.0
+    threshold: Annotated[float, within(0, 0.99)] = 0.3
+    shared_colour: Annotated[float, within(0, 1)] = 0.7
+    sample: Annotated[int, within(1, 200)] = 30
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -100,14 +102,14 @@ class ShapeTransfer(Method[Photo, Shapes]):
     def model_key(self) -> str:
         return f"{self.feature_key}-stride-{self.stride}"
 
-    def describe(self, picture: Picture) -> Photo:
+    def describe(self, picture: Picture) -> Features:
         # Small photos are enlarged, so that a patch is the same share of every photo.
         picture = resize(picture, size_with_area(picture.shape, self.area))
-        return Photo(picture, np.rint(255 * barrier_saliency(picture)).astype(np.uint8))
+        return Features(picture, np.rint(255 * barrier_saliency(picture)).astype(np.uint8))
 
     def fit(
-        self, sample: Sequence[Photo], hints: Sequence[Hint | None], parallel: ParallelMap
-    ) -> tuple[Shapes, list[Segment]]:
+        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+    ) -> tuple[ShapeModel, list[Prediction]]:
         pictures = [photo.picture for photo in sample]
         descriptors = list(parallel(self._descriptors, pictures))
         links = list(parallel(contrast_links, pictures))
@@ -125,12 +127,16 @@ class ShapeTransfer(Method[Photo, Shapes]):
 
         labels = np.concatenate(list(parallel(self._patches.of, masks)))
         lent = parallel(mix_labels, rows, repeat(labels)) if rows else repeat(None)
-        segments = list(parallel(self._segment, sample, masks, lent))
-        surest = np.argsort([-segment.confidence for segment in segments], kind="stable")
+        predictions = list(parallel(self._prediction, sample, masks, lent))
+        surest = np.argsort([-each.confidence for each in predictions], kind="stable")
         partners = tuple(Partner(descriptors[i], masks[i]) for i in surest[:MODEL_PARTNERS])
-        return Shapes(partners, fit_group_colours(pictures, masks, self.components)), segments
+        return ShapeModel(
+            partners, fit_group_colours(pictures, masks, self.components)
+        ), predictions
 
-    def apply(self, model: Shapes, features: Photo, hint: Hint | None = None) -> Segment:
+    def predict(
+        self, model: ShapeModel, features: Features, prompts: Prompts = NO_PROMPTS
+    ) -> Prediction:
         picture, mask, lent = features.picture, self._salient(features), None
         if self.alpha:
             rows = self._link(self._descriptors(picture), [p.descriptors for p in model.partners])
@@ -146,7 +152,7 @@ class ShapeTransfer(Method[Photo, Shapes]):
             mask, before = self._cut(model.colours, picture, links, mask, soft), mask
             if np.array_equal(mask, before):
                 break
-        return self._segment(features, mask, lent)
+        return self._prediction(features, mask, lent)
 
     def weigh(self, points: Array, pool: Array, neighbours: Integers) -> Floats:
         """The weights of each patch's matches (equation 1), as for `convex_weights`."""
@@ -160,7 +166,7 @@ class ShapeTransfer(Method[Photo, Shapes]):
     def _patches(self) -> Patches:
         return Patches(self.patch, self.stride)
 
-    def _salient(self, photo: Photo) -> Mask:
+    def _salient(self, photo: Features) -> Mask:
         return photo.saliency > 255 * self.threshold
 
     def _descriptors(self, picture: Picture) -> Array:
@@ -180,10 +186,10 @@ class ShapeTransfer(Method[Photo, Shapes]):
         # Constant labels cost nothing to transfer, so they are a trap rather than an answer.
         return found if found.any() and not found.all() else mask
 
-    def _segment(self, photo: Photo, mask: Mask, lent: Floats | None) -> Segment:
+    def _prediction(self, photo: Features, mask: Mask, lent: Floats | None) -> Prediction:
         """Confidence is the mask's overlap with the partners' shapes, or else with saliency."""
         details = {"saliency_overlap": jaccard(mask, self._salient(photo))}
         if lent is None:
-            return Segment(mask, details["saliency_overlap"] * mask.any(), details)
+            return Prediction.of(mask, details["saliency_overlap"] * mask.any(), details)
         overlap = jaccard(mask, self._patches.votes(stretch(lent), mask.shape) > 0)
-        return Segment(mask, overlap * mask.any(), details | {"transfer_overlap": overlap})
+        return Prediction.of(mask, overlap * mask.any(), details | {"transfer_overlap": overlap})

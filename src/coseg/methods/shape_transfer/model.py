@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from coseg.arrays import Array, Mask, Picture
+from coseg.core.arrays import Array, Mask, Picture
 from coseg.methods.shape_transfer.colours import Colours
 
 
 @dataclass(frozen=True)
-class Photo:
+class Features:
     """A picture at the working size, and its saliency from 0 to 255."""
 
     picture: Picture
@@ -23,7 +23,7 @@ class Partner:
 
 
 @dataclass(frozen=True)
-class Shapes:
+class ShapeModel:
     """What a group hands on to other photos."""
 
     partners: tuple[Partner, ...]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from coseg.arrays import Array, Floats, Mask
+from coseg.core.arrays import Array, Floats, Mask
 from coseg.vision.kernel import kernel
 
 

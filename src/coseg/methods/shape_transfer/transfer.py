@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from coseg.arrays import Array, Floats, Mask
+from coseg.core.arrays import Array, Floats, Mask
 from coseg.methods.base import ParallelMap
 from coseg.methods.shape_transfer.labels import LabelSystem, Sparse, add_product, compressed_rows
 from coseg.methods.shape_transfer.patches import Patches

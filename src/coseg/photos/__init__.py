@@ -1,1 +1,0 @@
-"""Photos in: finding the files, naming their masks, and the only decoder."""

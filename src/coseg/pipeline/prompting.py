@@ -1,0 +1,120 @@
+"""Turning a run's options into prompts, and checking them against the photos."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from coseg.core.arrays import Size
+from coseg.core.errors import CosegError, must_read
+from coseg.core.photo import Photo
+from coseg.core.prompts import MaskPrompt, Point, Prompt
+from coseg.io.decode import read_mask, upright_size
+from coseg.io.files import file_identity
+from coseg.pipeline.inputs import Inputs, PathLike, PhotoLike
+
+PhotoName: TypeAlias = PathLike | int
+"""A path that exists, a path relative to the photos, or a position among them."""
+
+Examples: TypeAlias = Mapping[PhotoName, PhotoLike] | Iterable[tuple[PhotoName, PhotoLike]]
+Points: TypeAlias = Iterable[tuple[PhotoName, float, float]]
+
+_NAME = (str, os.PathLike, Integral)
+_EXAMPLE = (_NAME, (str, os.PathLike, Image.Image, np.ndarray))
+_POINT = (_NAME, Real, Real)
+
+
+def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: Points) -> Inputs:
+    """`inputs` with each prompt on its photo."""
+    photos = list(inputs.photos)
+
+    def add(index: int, prompt: Prompt) -> None:
+        photo, given = photos[index], (*photos[index].given, prompt)
+        if photo.given and any(isinstance(each, MaskPrompt) for each in given):
+            raise CosegError(f"{photo.path} has an example, which leaves no room for more prompts.")
+        if isinstance(prompt, Point) and Point(prompt.x, prompt.y, not prompt.is_object) in given:
+            raise CosegError(f"One point of {photo.path} is both included and excluded.")
+        photos[index] = dataclasses.replace(photo, given=given)
+
+    pairs = example.items() if isinstance(example, Mapping) else example
+    for name, mask in _rows(pairs, _EXAMPLE, 'example={"a.jpg": "a-mask.png"}'):
+        index = _position(name, inputs)
+        add(index, _example(photos[index], mask))
+    for option, points in (("include", include), ("exclude", exclude)):
+        for name, x, y in _rows(points, _POINT, f'{option}=[("a.jpg", 120, 80)]'):
+            index = _position(name, inputs)
+            add(index, Point(*_point(photos[index], x, y), is_object=option == "include"))
+    return dataclasses.replace(inputs, photos=photos)
+
+
+def _rows(given: Iterable[Any], kinds: tuple[Any, ...], form: str) -> list[tuple[Any, ...]]:
+    """The rows of a prompt from Python, if each has a value of each of `kinds`."""
+    with contextlib.suppress(TypeError):
+        rows = [tuple(row) for row in given]
+        if all(len(row) == len(kinds) and all(map(isinstance, row, kinds)) for row in rows):
+            return rows
+    raise CosegError(f"A prompt has the wrong form. Write it like {form}.")
+
+
+def _position(name: PhotoName, inputs: Inputs) -> int:
+    if not isinstance(name, str | os.PathLike):
+        if 0 <= name < len(inputs.photos):
+            return int(name)
+        raise CosegError(
+            f"A prompt names photo {name}, but there are {len(inputs.photos)}, from 0."
+        )
+    if inputs.root is None:
+        raise CosegError(f"Name a picture in memory by its position, not as {name!r}.")
+    sources = [Path(str(photo.source)) for photo in inputs.photos]
+    for candidate in (Path(name).absolute(), inputs.root / name):
+        # The same name comes first, since links can give one file several.
+        if candidate in sources:
+            return sources.index(candidate)
+        if wanted := file_identity(candidate):
+            for index, source in enumerate(sources):
+                if file_identity(source) == wanted:
+                    return index
+    raise CosegError(
+        f"A prompt names {name}, which is not one of the photos. "
+        f"Give its path, or its path within {inputs.root}, such as {inputs.photos[0].path}."
+    )
+
+
+def _size(photo: Photo) -> Size:
+    with must_read(f"A prompt names {photo.path}, which"):
+        return upright_size(photo.source)
+
+
+def _point(photo: Photo, x: float, y: float) -> tuple[int, int]:
+    height, width = _size(photo)
+    if not (0 <= x < width and 0 <= y < height):
+        raise CosegError(
+            f"The point {x:g},{y:g} is outside {photo.path}, which is {width} wide and {height} "
+            "high when upright. Give X,Y in pixels from the top left."
+        )
+    if 0 < x < 1 and 0 < y < 1:
+        raise CosegError(
+            f"The point {x:g},{y:g} looks like shares of the width and height of {photo.path}. "
+            f"Give whole pixels: {int(x * width)},{int(y * height)}."
+        )
+    return int(x), int(y)
+
+
+def _example(photo: Photo, given: PhotoLike) -> MaskPrompt:
+    source = Path(given) if isinstance(given, str | os.PathLike) else given
+    name = source if isinstance(source, Path) else "given"
+    with must_read(f"The mask {name} for {photo.path}"):
+        mask = read_mask(source)
+    height, width = _size(photo)
+    if mask.shape != (height, width):
+        raise CosegError(
+            f"The mask {name} is {mask.shape[1]}x{mask.shape[0]}, but {photo.path} is "
+            f"{width}x{height} when upright. An example must have its photo's size."
+        )
+    return MaskPrompt.of(mask)

@@ -1,0 +1,1 @@
+"""From a coarse prediction to exact pixels, for any method."""

@@ -1,0 +1,94 @@
+"""A folder of computed values, which forgets the least recently used beyond its limit.
+
+Any entry may vanish or be damaged at any time, and the folder may not be writable: each of these
+only costs the time to compute the value again.
+"""
+
+import contextlib
+import hashlib
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from coseg.core.errors import CosegError
+from coseg.io.files import TEMPORARY, explained, write_atomically
+from coseg.store.archive import Value, pack, rebuild, unpack
+
+DEFAULT_GIGABYTES = 4.0
+SUFFIX = ".features"
+
+
+@dataclass
+class Cache:
+    folder: Path
+    limit: int
+    _unchecked: float = float("inf")  # Bytes written since the size was last checked.
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def get(self, key: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
+        """The value under `key`, which is computed and kept if it is not there."""
+        if data := self.read(key):
+            with contextlib.suppress(ValueError, KeyError, msgspec.ValidationError):
+                return rebuild(kind, unpack(data)["value"])
+        value = compute()
+        self.write(key, pack({"value": value}))
+        return value
+
+    def read(self, key: str) -> bytes | None:
+        with contextlib.suppress(OSError):
+            data = self._file(key).read_bytes()
+            os.utime(self._file(key))
+            return data
+        return None
+
+    def write(self, key: str, data: bytes) -> None:
+        with contextlib.suppress(OSError, CosegError):
+            if len(data) <= self.limit:
+                write_atomically(self._file(key), data)
+            # Listing the folder is slow, so room is made for a twentieth of the limit at a time.
+            with self._lock:
+                self._unchecked += len(data)
+                if self._unchecked > self.limit / 20:
+                    self._unchecked = 0
+                    self.shrink(self.limit * 19 // 20)
+
+    def entries(self) -> dict[Path, os.stat_result]:
+        """Our files, with any that a killed run left half written."""
+        entries = {}
+        for file in (*self.folder.glob(f"*{SUFFIX}"), *self.folder.glob(TEMPORARY)):
+            with contextlib.suppress(FileNotFoundError):
+                entries[file] = file.stat()
+        return entries
+
+    def shrink(self, size: int) -> None:
+        """Delete all but the most recently used `size` bytes."""
+        for file, stat in sorted(self.entries().items(), key=lambda entry: -entry[1].st_mtime_ns):
+            size -= max(1, stat.st_size)
+            if size < 0:
+                with explained("delete", file):
+                    file.unlink(missing_ok=True)
+
+    def _file(self, key: str) -> Path:
+        return self.folder / (hashlib.sha256(key.encode()).hexdigest() + SUFFIX)
+
+
+def feature_cache() -> Cache:
+    """The cache that ``COSEG_CACHE`` and ``COSEG_CACHE_GB`` describe."""
+    folder = os.environ.get("COSEG_CACHE") or platformdirs.user_cache_dir("coseg", appauthor=False)
+    gigabytes = os.environ.get("COSEG_CACHE_GB") or DEFAULT_GIGABYTES
+    try:
+        limit = int(float(gigabytes) * 1e9)
+    except (ValueError, OverflowError):
+        limit = -1
+    if limit < 0:
+        raise CosegError(f"COSEG_CACHE_GB must be a number from 0 up, not {gigabytes!r}.")
+    return _shared_cache(Path(folder).expanduser() / "features", limit)
+
+
+_shared_cache = cache(Cache)

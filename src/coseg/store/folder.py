@@ -1,0 +1,148 @@
+"""Folders that coseg owns, in which it harms no other file.
+
+A marker file lists what coseg wrote in a folder. A name enters the list before its file is written
+and leaves it after the file is deleted, so the list is right wherever a run is killed.
+"""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+
+from coseg.core.errors import CosegError
+from coseg.io.files import MARKER, TEMPORARY, explained, file_identity, leftovers, write_atomically
+from coseg.io.names import fold
+
+_FORMAT = 1
+_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # What a file manager leaves by looking.
+
+
+class OwnedFolder:
+    """An output folder, in which coseg replaces and deletes only what it wrote.
+
+    Creating one writes nothing. Then `claim` the names, `write` the files and `prune` the rest.
+
+    Parameters
+    ----------
+    path
+        A folder that is missing, empty, or marked with the same `kind`.
+    kind
+        What the folder holds. Output of one kind never replaces another's.
+
+    Raises
+    ------
+    CosegError
+        If the folder is someone else's, or cannot be written.
+    """
+
+    def __init__(self, path: Path, kind: str = "results") -> None:
+        self.path = path
+        self.kind = kind
+        with explained("use", path):
+            nearest = next(p for p in (path, *path.absolute().parents) if os.path.lexists(p))
+            if not nearest.is_dir():
+                raise CosegError(f"{nearest} is not a folder. Choose another output folder.")
+            if not os.access(nearest, os.W_OK | os.X_OK):
+                raise CosegError(f"{nearest} cannot be written. Choose another output folder.")
+            self._names = self._read_marker() if nearest == path else set()
+
+    def claim(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
+        """Mark the folder, and record the relative, forward-slash `names` about to be written.
+
+        Raises
+        ------
+        CosegError
+            Before anything is written, if a name is taken by a file that coseg did not write, or if
+            one of `inputs` could be replaced or pruned.
+        """
+        names = set(names)
+        with explained("use", self.path):
+            for name in sorted(names - self._names - self._aliases(names, self._names)):
+                if not _stays_inside(name):
+                    raise CosegError(f"{name} is not a name inside {self.path}. Rename the photo.")
+                if obstacle := self._obstacle(name):
+                    raise CosegError(
+                        f"{obstacle} is in the way, and coseg did not write it. "
+                        "Move it, or choose another output folder."
+                    )
+            ours = (file_identity(self.path / name, follow=False) for name in self._names)
+            at_risk = set(filter(None, ours))
+            for path in inputs if at_risk else ():
+                if at_risk & {file_identity(path), file_identity(path, follow=False)}:
+                    raise CosegError(
+                        f"{path} is an input, but would be replaced as earlier output. "
+                        "Copy it elsewhere, or choose another output folder."
+                    )
+        self._record(self._names | names)
+
+    def write(self, name: str, data: bytes) -> None:
+        """Write a claimed file atomically. Threads may do so side by side."""
+        if name not in self._names:
+            raise ValueError(f"{name} was not claimed")
+        write_atomically(self.path / name, data)
+
+    def prune(self, keep: Iterable[str]) -> None:
+        """Delete coseg's files other than `keep`, what killed writes left, and emptied folders."""
+        keep = self._names.intersection(keep)
+        folders = {parent for name in self._names for parent in PurePath(name).parents[:-1]}
+        with explained("clean", self.path):
+            for name in self._names - keep - self._aliases(self._names - keep, keep):
+                if os.path.isfile(self.path / name):  # noqa: PTH113 (false for impossible names)
+                    (self.path / name).unlink()
+            for leftover in leftovers(self.path / name for name in {MARKER, *self._names}):
+                leftover.unlink(missing_ok=True)
+            for folder in sorted(folders, reverse=True):
+                with contextlib.suppress(OSError):  # It is not empty, or is gone.
+                    (self.path / folder).rmdir()
+        self._record(keep)
+
+    def _read_marker(self) -> set[str]:
+        marker = self.path / MARKER
+        if not marker.exists():
+            if all(p.name in _CLUTTER or p.match(TEMPORARY) for p in self.path.iterdir()):
+                return set()
+            raise CosegError(
+                f"{self.path} holds files that coseg did not write. Choose a new or empty folder."
+            )
+        try:
+            content = json.loads(marker.read_bytes())
+            kind, names = content["kind"], set(content["files"])
+            readable = content["format"] == _FORMAT and all(map(_stays_inside, names))
+        except (ValueError, KeyError, TypeError):
+            readable = False
+        if not readable:
+            raise CosegError(f"{marker} is damaged or from a newer coseg. Choose another folder.")
+        if kind != self.kind:
+            raise CosegError(
+                f"{self.path} holds coseg's {kind}, not its {self.kind}. Choose another folder."
+            )
+        return names
+
+    def _record(self, names: set[str]) -> None:
+        content = {"format": _FORMAT, "kind": self.kind, "files": sorted(names)}
+        write_atomically(self.path / MARKER, json.dumps(content, indent=0).encode())
+        self._names = names
+
+    def _obstacle(self, name: str) -> Path | None:
+        """What exists under `name`, or in place of a folder above it."""
+        if os.path.lexists(self.path / name):
+            return self.path / name
+        above = (self.path / parent for parent in PurePath(name).parents)
+        return next((path for path in above if os.path.lexists(path) and not path.is_dir()), None)
+
+    def _aliases(self, names: set[str], others: set[str]) -> set[str]:
+        """The `names` that a file system which ignores case takes for one of the `others`."""
+        spellings = {fold(other): other for other in others}
+        return {
+            name
+            for name in names - others
+            if (other := spellings.get(fold(name)))
+            and (file := file_identity(self.path / name, follow=False))
+            and file == file_identity(self.path / other, follow=False)
+        }
+
+
+def _stays_inside(name: str) -> bool:
+    path = PurePath(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and name != MARKER

@@ -1,0 +1,82 @@
+"""``results.json``, the index of an output folder."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import msgspec
+
+from coseg.core.errors import CosegError
+from coseg.core.prompts import MaskPrompt, Point, Prompt
+from coseg.store.documents import Record, format_of, reading
+
+FORMAT = 1
+INDEX, REPORT = "results.json", "report.html"
+
+Status = Literal["found", "absent", "failed"]
+
+
+class PromptsByOption(Record):
+    """Prompts under the names of the options that give them."""
+
+    include: tuple[tuple[int, int], ...] = ()
+    exclude: tuple[tuple[int, int], ...] = ()
+    example: bytes | None = None
+
+    @classmethod
+    def of(cls, prompts: tuple[Prompt, ...]) -> Self:
+        points = [each for each in prompts if isinstance(each, Point)]
+        return cls(
+            tuple((each.x, each.y) for each in points if each.is_object),
+            tuple((each.x, each.y) for each in points if not each.is_object),
+            next((each.png for each in prompts if isinstance(each, MaskPrompt)), None),
+        )
+
+    def in_order(self) -> tuple[Prompt, ...]:
+        return (
+            *(Point(*each, True) for each in self.include),
+            *(Point(*each, False) for each in self.exclude),
+            *([MaskPrompt(self.example)] if self.example else []),
+        )
+
+
+class Entry(Record):
+    """One photo. The reference describes each field."""
+
+    path: str
+    mask: str | None
+    status: Status
+    confidence: float
+    group: str
+    height: int
+    width: int
+    error: str | None = None
+    preview: str | None = None
+    sha256: str | None = None
+    details: dict[str, float] = msgspec.field(default_factory=dict)
+    hints: PromptsByOption | None = None
+    correction: str | None = None
+
+
+class ResultsFile(Record):
+    format: int
+    version: str
+    photos: list[str]
+    method: str
+    parameters: dict[str, Any]
+    model: str | None
+    device: str
+    seconds: float
+    notices: list[str]
+    skipped: dict[str, str]
+    learned: dict[str, dict[str, dict[str, float]]]
+    images: list[Entry]
+
+
+def read_results(out: Path) -> ResultsFile:
+    if not (out / INDEX).is_file():
+        raise CosegError(f"{out} has no {INDEX}. Give the folder that `coseg run -o` wrote.")
+    with reading(out / INDEX, "a coseg results file"):
+        fields = json.loads((out / INDEX).read_bytes())
+        format_of(fields, FORMAT, out / INDEX)
+        return msgspec.convert(fields, ResultsFile)

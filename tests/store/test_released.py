@@ -1,0 +1,68 @@
+"""What each release wrote from four of the demo's pictures. These files never change.
+
+Beside each model is its release's own prediction for ``astronaut.jpg``.
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import coseg
+from coseg.core.prompts import MaskPrompt, Point
+from coseg.io.decode import decode
+from coseg.pipeline.job import Job
+from coseg.store.corrections import load_corrections, save_correction
+from coseg.store.model_file import load_model
+from coseg.vision.scores import jaccard
+
+RELEASED = Path(__file__).with_name("released")
+RUNS = sorted(file.parent.relative_to(RELEASED) for file in RELEASED.glob("*/*/results.json"))
+
+
+@pytest.fixture(params=RUNS, ids=Path.as_posix)
+def out(request, tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "copy") / request.param
+
+
+def test_every_release_has_a_run_of_each_method():
+    assert [run.name for run in RUNS] == ["adaptive", "consensus", "shape-transfer"] * 2
+
+
+def test_an_output_folder_opens_whole_and_exports(out, tmp_path):
+    results = coseg.Results.load(out)
+    assert [(each.status, each.mask.shape) for each in results] == [("found", (210, 280))] * 4
+    assert results.unsaved_corrections() == []
+    assert len(coseg.export(out, tmp_path / "cutouts", to="cutout").files) == 4
+
+
+def test_corrections_outlive_a_new_one_and_are_obeyed_by_a_rerun(out):
+    before, corrections = coseg.Results.load(out), load_corrections(out)
+    first, camera, cat, rocket = before
+    frozen = cat.mask
+    assert isinstance(corrections[cat.digest][0], MaskPrompt)
+    if before.method == "consensus":
+        assert corrections[camera.digest] == (Point(220, 150, True), Point(100, 80, False))
+        assert rocket.prompts == (Point(210, 60, True),)
+
+    save_correction(out, first.digest, first.path, (MaskPrompt.of(frozen),))
+    assert before.unsaved_corrections() == [first.path]
+    after = coseg.segment(before.location.photos, out=out, method=Job.of(before).method)
+
+    assert after.unsaved_corrections() == []
+    assert np.array_equal(after[0].mask, frozen)
+    assert np.array_equal(after[2].mask, frozen)
+
+
+def test_a_model_predicts_what_it_did_in_its_release(out):
+    method = Job.of(coseg.Results.load(out)).method
+    model = load_model(out.with_suffix(".npz"), method.model_kind)
+    picture = decode(RELEASED / "photos/astronaut.jpg").picture
+
+    prediction = method.predict(model, method.describe(picture))
+
+    with np.load(f"{out}-prediction.npz") as expected:
+        assert jaccard(prediction.mask, expected["mask"]) > 0.95
+        if "scores" in expected:
+            assert np.abs(prediction.scores.ravel() - expected["scores"]).mean() < 0.015
