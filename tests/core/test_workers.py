@@ -2,6 +2,7 @@ import itertools
 import time
 from concurrent.futures import CancelledError, Future
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import cv2
 import pytest
@@ -22,7 +23,7 @@ def test_the_map_keeps_order_and_submits_only_a_little_ahead():
 def test_a_task_on_a_lost_executor_is_not_waited_for():
     never = SimpleNamespace(submit=lambda *_: Future())
     with pytest.raises(CancelledError):
-        list(Workers(never, 1, is_lost=iter([False, True]).__next__).map(abs, [1]))
+        list(Workers(never, 1, watch=Mock(side_effect=[None, CancelledError])).map(abs, [1]))
 
 
 def test_the_budget_is_kept_and_an_oversized_photo_goes_alone():

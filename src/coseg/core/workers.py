@@ -20,13 +20,13 @@ WAKE_SECONDS = 0.2
 
 @dataclass
 class Workers:
-    """An executor, how many tasks it can run at once, and whether it may never finish them."""
+    """An executor, how many tasks it runs at once, and a `watch` that raises if it is unfit."""
 
     executor: Executor
     count: int
     is_local: bool = False
     stopped: bool = False
-    is_lost: Callable[[], bool] = lambda: False
+    watch: Callable[[], None] = lambda: None
 
     def map(
         self, function: Callable[..., Output], /, *arguments: Iterable[Any]
@@ -48,8 +48,7 @@ class Workers:
 
     def _result(self, future: Future[Output]) -> Output:
         while not future.done():
-            if self.is_lost():
-                raise CancelledError
+            self.watch()
             with suppress(TimeoutError):
                 future.exception(WAKE_SECONDS)
         return future.result()
