@@ -54,3 +54,11 @@ def test_a_faulty_limit_is_refused(command, monkeypatch, limit):
     monkeypatch.setenv("COSEG_CACHE_GB", limit)
     status, _, message = command("cache")
     assert (status, "COSEG_CACHE_GB must be a number" in message) == (2, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps a user's folders private itself")
+def test_other_users_cannot_read_the_cache_even_if_they_could_before(tmp_path):
+    tmp_path.chmod(0o755)
+    for folder in (tmp_path, tmp_path / "new"):
+        Cache(folder, 1000).write("a", b"x")
+        assert folder.stat().st_mode & 0o777 == 0o700

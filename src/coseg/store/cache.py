@@ -50,6 +50,9 @@ class Cache:
     def write(self, key: str, data: bytes) -> None:
         with contextlib.suppress(OSError, CosegError):
             if len(data) <= self.limit:
+                # Entries hold small copies of photos, which may be private.
+                self.folder.mkdir(0o700, parents=True, exist_ok=True)
+                self.folder.chmod(0o700)
                 write_atomically(self._file(key), data)
             # Listing the folder is slow, so room is made for a twentieth of the limit at a time.
             with self._lock:
