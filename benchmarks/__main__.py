@@ -19,7 +19,7 @@ from benchmarks.output import print_head, print_row
 from benchmarks.sets import SETS, Group, groups_of
 from coseg import Results
 from coseg.evaluation.scoring import Scores, score_mask
-from coseg.io.decode import read_mask
+from coseg.io.masks import read_mask
 
 COLUMNS = "set|run|J|J, tuning half|J, other half|P|F|seconds|GB|times GrabCut's speed"
 

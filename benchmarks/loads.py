@@ -11,7 +11,8 @@ from coseg.core.grids import resize, resize_mask, size_with_area
 from coseg.core.png import encode_mask
 from coseg.io.decode import decode
 from coseg.io.identity import digest
-from coseg.pipeline.results import Location, Result, Results
+from coseg.pipeline.result import Location, Result
+from coseg.pipeline.results import Results
 from coseg.store.folder import OwnedFolder
 from coseg.store.results_file import INDEX, REPORT
 

@@ -15,6 +15,9 @@ from coseg.methods.base import Method
 RED, BLUE = (40, 60), (120, 60)
 """A point in each square of every photo."""
 
+STRIPE = np.tile((np.arange(160) >= 30) & (np.arange(160) < 130), (120, 1))
+"""A mask that the method never gives."""
+
 
 @dataclass(frozen=True)
 class Channels:
@@ -76,6 +79,11 @@ def write_photo(file, number):
     picture[40:80, 100:140] = 0, 0, 230
     file.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(picture).save(file)
+
+
+def paint(file, mask):
+    """Save a mask as an image editor would."""
+    Image.fromarray(mask).convert("RGBA").save(file)
 
 
 def squares(mask):

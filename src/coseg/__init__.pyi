@@ -6,7 +6,7 @@ from .methods.adaptive import Adaptive as Adaptive
 from .methods.consensus import Consensus as Consensus
 from .methods.shape_transfer import ShapeTransfer as ShapeTransfer
 from .pipeline.api import segment as segment
-from .pipeline.results import Result as Result
+from .pipeline.result import Result as Result
 from .pipeline.results import Results as Results
 
 __version__: str

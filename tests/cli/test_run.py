@@ -6,10 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import coseg
 from coseg.methods.registry import METHODS, parse_method
+from tests.colours import STRIPE, paint
 
 MISTAKES = {
     "nowhere": "nowhere",
@@ -30,6 +31,7 @@ MISTAKES = {
     "photos --example a/0.png": "PHOTO=MASK",
     "photos --example a/0.png=small.png": "is 8x6, but a/0.png is 160x120",
     "photos --example a/0.png=none.png": "none.png for a/0.png cannot be read",
+    "photos --example a/0.png=inverse.png": "inverse.png for a/0.png is white along most of its",
     "photos --groups --save-model m.npz": "holds one group, and there are 2",
     "photos --save-model small.png": "exists and is not a coseg model",
     "photos --save-model small.png/m.npz": "cannot be written",
@@ -44,10 +46,11 @@ MISTAKES = {
 def test_a_mistake_is_explained_and_nothing_is_written(command, photos, monkeypatch, arguments):
     monkeypatch.chdir(photos.parent)
     Image.new("L", (8, 6)).save("small.png")
+    ImageOps.expand(Image.new("L", (140, 100)), 10, "white").save("inverse.png")
     status, output, message = command("run", *shlex.split(arguments), "-o", "out")
     assert (status, output) == (2, "")
     assert MISTAKES[arguments] in message
-    assert {each.name for each in photos.parent.iterdir()} == {"photos", "small.png"}
+    assert {each.name for each in photos.parent.iterdir()} == {"photos", "small.png", "inverse.png"}
 
 
 def test_a_path_that_the_system_refuses_gives_one_line(command, photos):
@@ -82,7 +85,8 @@ def test_settings_become_typed_fields():
 @pytest.mark.parametrize("method", ["consensus", "shape-transfer", "adaptive"])
 def test_every_method_saves_a_model_for_a_new_photo(command, photos, out, tmp_path, method):
     common = "-o", out, "--method", method
-    assert command("run", photos / "b", *common, "--save-model", tmp_path / "model")[0] == 0
+    learn = photos / "b", "--method", method, "-o", tmp_path / "learned"
+    assert command("run", *learn, "--save-model", tmp_path / "model")[0] == 0
     assert command("run", photos / "a" / "0.png", *common, "--model", tmp_path / "model")[0] == 0
     assert [file.name for file in (out / "masks").iterdir()] == ["0.png"]
     with Image.open(out / "masks" / "0.png") as mask:
@@ -110,3 +114,14 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--groups" in done.stdout
     assert not re.search(r"\b(numpy|numba|cv2|PIL|flask|onnxruntime)\b", done.stderr)
+
+
+def test_an_example_mask_among_the_photos_is_no_photo(command, photos, out, monkeypatch):
+    monkeypatch.setitem(METHODS, "consensus", METHODS["colours"])
+    paint(photos / "a/0-mask.png", STRIPE)
+    command("run", photos, "-o", out)
+    _, _, message = command("run", photos, "-o", out, "--example", f"a/0.png={photos}/a/0-mask.png")
+    assert "Skipped a/0-mask.png: an example mask" in message
+    assert "7 found, 0 absent" in message
+    assert not (out / "masks/a/0-mask.png").exists()
+    assert coseg.export(out, out.with_name("masks"), to="colmap").added == ()

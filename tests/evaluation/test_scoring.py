@@ -88,3 +88,12 @@ def test_corrections_that_the_masks_do_not_follow_are_named(command, photos, out
         assert "`coseg review`: 1, such as a/0.png" in command("evaluate", out, truth)[2]
         coseg.segment(photos, out=out, method="colours", groups=True)
         assert coseg.evaluate(out, truth).unsaved == ()
+
+
+def test_a_set_of_inverted_masks_is_refused_but_one_close_up_is_not(out, truth):
+    for count, file in enumerate(truth.rglob("*.png")):
+        if count == 1:
+            assert coseg.evaluate(out, truth).overall.j > 0.5
+        Image.fromarray(~np.asarray(Image.open(file))).save(file)
+    with pytest.raises(coseg.CosegError, match="invert the mask"):
+        coseg.evaluate(out, truth)

@@ -10,7 +10,8 @@ from PIL import Image
 from coseg.core.png import encode_mask
 from coseg.io.identity import digest
 from coseg.io.names import mask_names
-from coseg.pipeline.results import Location, Result, Results
+from coseg.pipeline.result import Location, Result
+from coseg.pipeline.results import Results
 from coseg.store.folder import OwnedFolder
 from tests.io.samples import save, scene
 
@@ -72,5 +73,7 @@ def pixels(path):
 
 
 def files(folder):
-    found = (path for path in folder.rglob("*") if path.is_file() and path.name != ".coseg")
+    found = (
+        path for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".coseg")
+    )
     return {path.relative_to(folder).as_posix() for path in found}

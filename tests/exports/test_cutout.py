@@ -102,3 +102,13 @@ def test_every_file_of_the_corpus(tmp_path, shared):
     assert len(masks) > 55
     for mask, file in zip(masks.values(), exported.files, strict=True):
         assert decode(file).size == mask.shape
+
+
+@pytest.mark.parametrize(("orientation", "expected"), [(1, (300, 150)), (6, (150, 300))])
+def test_the_resolution_is_kept(tmp_path, orientation, expected):
+    save(tmp_path / "photos/a.jpg", PICTURE, orientation, dpi=(300, 150))
+    run = finished_run(tmp_path, {"a.jpg": MASK})
+    with Image.open(export(run, tmp_path / "x", to="cutout").files[0]) as image:
+        assert image.info["dpi"] == pytest.approx(expected, abs=0.1)
+    with Image.open(export(run, tmp_path / "x", to="cutout", webp=True).files[0]) as image:
+        assert (image.getexif()[282], image.getexif()[283]) == expected

@@ -1,11 +1,13 @@
 import os
+import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import yaml
 from hypothesis import given
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 from pycocotools import mask as run_lengths
 from pycocotools.coco import COCO
 from scipy import ndimage
@@ -21,11 +23,12 @@ from tests.exports.runs import (
     files,
     finished_run,
     noise_masks,
+    photograph,
     pixels,
     ring_and_island,
     seeded,
 )
-from tests.io.samples import difference
+from tests.io.samples import difference, save, swapped_profile
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
 posix_names = pytest.mark.skipif(os.name == "nt", reason="Windows forbids these names")
@@ -137,7 +140,7 @@ def test_yolo(tmp_path):
     assert (len(train), len(validate), len({*train, *validate})) == (9, 3, 12)
     assert all((out / line).is_file() for line in train + validate)
 
-    assert (out / "images/no/0.jpg").read_bytes() == (tmp_path / "photos/no/0.jpg").read_bytes()
+    assert np.array_equal(pixels(out / "images/no/0.jpg"), pixels(tmp_path / "photos/no/0.jpg"))
     assert (out / "labels/[x] #1/b.txt").read_text() == ""
     for name, number, mask in [("labels/no/0", "1", MASK), ("images/[x] #1/labels/a", "0", ~MASK)]:
         (line,) = (out / f"{name}.txt").read_text().splitlines()
@@ -180,3 +183,43 @@ def test_names_that_a_list_cannot_hold(tmp_path, name):
         "annotations/instances_default.json",
         f"images/default/{name}",
     }
+
+
+@pytest.mark.parametrize("to", ["coco", "yolo"])
+@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize("name", ["a.jpg", "progressive.jpg", "a.png", "a.webp"])
+def test_copies_have_the_very_pixels_and_nothing_else(tmp_path, to, name, orientation):
+    exif, text = Image.Exif(), PngImagePlugin.PngInfo()
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: "secret"}
+    text.add_text("Location", "secret")
+    options = {"xmp": b"secret", "comment": "secret", "pnginfo": text, "restart_marker_rows": 1}
+    options |= {"progressive": "progressive" in name, "icc_profile": swapped_profile()}
+    source = save(tmp_path / "photos" / name, photograph(MASK), orientation, exif, **options)
+    source.write_bytes(source.read_bytes() + b"\xff\xd8 a secret video \xff\xd9")
+    copy = export(finished_run(tmp_path, {name: MASK}), tmp_path / "x", to=to).files[0]
+    assert b"secret" not in copy.read_bytes()
+    with Image.open(source) as image:
+        assert np.array_equal(pixels(copy), ImageOps.exif_transpose(image))
+    assert np.array_equal(decode(copy).picture, decode(source).picture)
+
+
+def test_every_copy_of_the_corpus_has_its_pixels(tmp_path, shared):
+    (tmp_path / "photos").mkdir()
+    sources = [*shared.glob("formats/*/*.[jp][pn]g"), *shared.glob("cases/*.*")]
+    pictures = {}
+    for path in (each for each in sources if each.name != "ultrahdr.jpg"):
+        pictures[path.name] = decode(Path(shutil.copy(path, tmp_path / "photos"))).picture
+    masks = {name: np.ones(picture.shape[:2], bool) for name, picture in pictures.items()}
+    exported = export(finished_run(tmp_path, masks), tmp_path / "x", to="coco")
+    for picture, copy in zip(pictures.values(), exported.files, strict=False):
+        assert np.array_equal(decode(copy).picture, picture), copy.name
+        with Image.open(copy) as image:
+            assert not image.getexif()
+        assert copy.read_bytes().endswith((b"\xff\xd9", b"IEND\xaeB`\x82"))
+
+
+def test_voc_does_not_merge_objects_that_it_cannot_number(tmp_path):
+    run = finished_run(tmp_path, {"a.png": np.kron(np.ones((16, 16)), np.eye(4, 4, 3)) > 0})
+    with pytest.raises(CosegError, match=r"at most 254 objects a photo, and a\.png has more"):
+        export(run, tmp_path / "x", to="voc", split=True)
+    assert not (tmp_path / "x").exists()

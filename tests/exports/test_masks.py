@@ -47,7 +47,7 @@ def test_names_values_and_grids(tmp_path, to, name, orientation):
 
 def test_tools_that_read_with_pillow_see_a_tiff_upright(tmp_path):
     source = save(tmp_path / "photos/a.tif", WHITE, 6)
-    export(finished_run(tmp_path, {"a.tif": MASK}), tmp_path / "x", to="kohya")
+    export(finished_run(tmp_path, {"a.tif": MASK}), tmp_path / "x", to="nerfstudio")
     with source.open("rb") as file:
         assert np.array_equal(pixels(tmp_path / "x/a.png"), pixels(file))
 
@@ -128,3 +128,19 @@ def test_colmap_finds_keypoints_only_on_the_object(tmp_path, name, orientation):
     masked = keypoints_on_object("masked.db", mask_path=tmp_path / "masks")
     assert masked.all()
     assert 100 < len(masked) == everywhere.sum() < len(everywhere) / 2
+
+
+def test_meshroom_sees_a_heic_photo_upright(tmp_path):
+    pytest.importorskip("pillow_heif")
+    save(tmp_path / "photos/a.heic", np.dstack([WHITE] * 3), 6)
+    run = finished_run(tmp_path, {"a.heic": MASK})
+    for to, orientation in (("meshroom", 1), ("colmap", 6)):
+        [file] = export(run, tmp_path / to, to=to).files
+        assert np.array_equal(pixels(file), stored(WHITE, orientation))
+
+
+def test_kohya_gets_no_mask_for_a_photo_that_it_does_not_read(tmp_path):
+    run = finished_run(tmp_path, dict.fromkeys(["a.jpg", "b.tif", "c.gif", "d.jfif"], MASK))
+    [notice] = export(run, tmp_path / "x", to="kohya").notices
+    assert files(tmp_path / "x") == {"a.png"}
+    assert "left out: b.tif, c.gif, d.jfif." in notice

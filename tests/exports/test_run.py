@@ -14,9 +14,9 @@ from coseg.core.prompts import Point
 from coseg.exports import export
 from coseg.exports.options import Options, TargetName
 from coseg.exports.registry import TARGETS, options_of
-from coseg.pipeline.results import Location
+from coseg.pipeline.result import Location
 from coseg.store.corrections import save_correction
-from tests.colours import BLUE
+from tests.colours import BLUE, write_photo
 from tests.exports.runs import MASK, files, finished_run, pixels
 
 MASK_TARGETS = ["colmap", "nerfstudio", "meshroom", "metashape", "kohya", "onetrainer"]
@@ -41,6 +41,27 @@ def test_masks_that_lag_behind_their_corrections_are_not_exported(photos, out, t
 
     save_correction(out, first.digest, first.path, ())
     refused(out, tmp_path / "dropped", r"do not follow yet: a/0\.png", to="colmap")
+    (out / "corrections.json").unlink()
+    refused(out, tmp_path / "dropped", r"is gone, but these masks still obey it: a/0", to="colmap")
+
+
+def test_photos_that_came_after_the_run_are_named(photos, out, tmp_path, command):
+    coseg.segment([photos / "a", photos / "b/5.png"], out=out, method="colours")
+    write_photo(photos / "a/new.png", 9)
+    refused(out, tmp_path / "x", r"added since the run: a/new\.png\. Repeat", to="colmap")
+    messages = command("export", out, "--to", "coco", "-o", tmp_path / "x")[2]
+    assert "Left out, as they were added since the run: a/new.png\n" in messages
+
+
+def test_an_export_that_was_retouched_is_not_replaced(tmp_path):
+    run = finished_run(tmp_path, {"a.jpg": MASK, "b.jpg": MASK})
+    (file, _) = export(run, tmp_path / "x", to="cutout").files
+    file.write_text("retouched")
+    with pytest.raises(CosegError, match=r"edited since coseg wrote them: a\.png\. Move"):
+        export(run, tmp_path / "x", to="cutout")
+    assert file.read_text() == "retouched"
+    file.unlink()
+    assert len(export(run, tmp_path / "x", to="cutout").files) == 2
 
 
 def test_the_command_offers_every_target():

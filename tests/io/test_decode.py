@@ -4,15 +4,18 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms, PngImagePlugin
 from skimage.color import rgb2lab
 
 from coseg.core.errors import UnreadablePhotoError
 from coseg.core.grids import resize, size_with_area
-from coseg.io.decode import decode, read_mask, upright_size
+from coseg.io.decode import decode, upright_size
 from coseg.io.identity import digest
+from coseg.io.masks import read_mask
 from coseg.io.orientation import to_stored
 from tests.io.samples import (
     difference,
@@ -203,51 +206,43 @@ def test_heic_without_the_extra_names_it(tmp_path):
     assert "[heif] extra" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
-def labelled(indices, palette):
-    image = Image.fromarray(indices.astype(np.uint8))
-    image.putpalette(palette)
-    return image
-
-
-VOC_PALETTE = [0, 0, 0, 128, 0, 0, 64, 0, 0] + [0] * 756 + [224, 224, 192]
-WHITE = MASK * np.uint8(255)
-
-
-@pytest.mark.parametrize(
-    ("image", "format"),
-    [
-        (Image.fromarray(MASK), "PNG"),
-        (Image.fromarray(MASK.view(np.uint8)), "PNG"),
-        (Image.fromarray((MASK * (1 + np.arange(64) % 5)).astype(np.uint8)), "PNG"),
-        (Image.fromarray(WHITE), "PNG"),
-        (Image.fromarray(WHITE), "JPEG"),
-        (Image.fromarray(WHITE).convert("RGB"), "JPEG"),
-        (Image.fromarray(WHITE).convert("RGBA"), "PNG"),
-        (Image.fromarray(np.dstack([WHITE * 0, WHITE * 0, WHITE // 2])), "PNG"),
-        (Image.fromarray(np.dstack([SCENE, WHITE])), "PNG"),
-        (Image.fromarray(MASK * np.uint16(65535)), "PNG"),
-        (Image.fromarray(MASK * np.uint16(1)), "PNG"),
-        (Image.fromarray(np.where(MASK, 0.9, 0.2).astype(np.float32)), "TIFF"),
-        (labelled(~MASK, [255, 255, 255, 0, 0, 0]), "PNG"),
-        (labelled(np.where(MASK, 1 + np.arange(64) % 2, 255 * np.eye(48, 64)), VOC_PALETTE), "PNG"),
-    ],
-)
-def test_masks_of_every_kind(tmp_path, image, format):
-    (tmp_path / "mask").write_bytes(encoded(image, format))
-    assert np.array_equal(read_mask(tmp_path / "mask"), MASK)
-
-
-def test_masks_as_arrays_turned_empty_and_full(tmp_path):
-    for source in (MASK, MASK * 1, MASK * 1.0, WHITE, save(tmp_path / "a.png", WHITE, 6)):
-        assert read_mask(source).dtype == bool
-        assert np.array_equal(read_mask(source), MASK)
-    assert not read_mask(WHITE * 0).any()
-    assert not read_mask(np.full((4, 4, 4), (9, 9, 9, 0), np.uint8)).any()
-    assert read_mask(WHITE | 255).all()
-
-
 def test_a_png_with_a_long_history_of_edits_is_read(tmp_path):
     text = PngImagePlugin.PngInfo()
     text.add_itxt("XML:com.adobe.xmp", "<rdf:li/>" * 300_000, zip=True)
     Image.new("RGB", (8, 6)).save(tmp_path / "a.png", pnginfo=text)
     assert decode(tmp_path / "a.png").size == (6, 8)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+def test_colour_that_fills_part_of_16_bits_keeps_its_tones(tmp_path, suffix, bits):
+    deep = SCENE.astype(np.uint16) << (bits - 8)
+    cv2.imwrite(file := tmp_path / f"a.{suffix}", deep[..., ::-1])
+    for source in (file, deep):
+        assert np.array_equal(decode(source).picture, SCENE)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(("kind", "white"), [("<f4", 1), (">f4", 255), ("<f8", 1), ("<u2", 4080)])
+def test_deep_colour_tiffs_are_upright(tmp_path, kind, white, orientation):
+    values = (np.asarray(stored(SCENE, orientation)) * (white / 255)).astype(kind)
+    tifffile.imwrite(
+        tmp_path / "a.tif", values, photometric="rgb", extratags=[(274, "H", 1, orientation)]
+    )
+    assert upright_size(tmp_path / "a.tif") == SCENE.shape[:2]
+    assert np.array_equal(decode(tmp_path / "a.tif").picture, SCENE)
+
+
+def test_float_colour_keeps_its_alpha_and_is_not_dimmed_by_highlights(tmp_path):
+    values = np.dstack([SCENE / 255, MASK]).astype(np.float32)
+    values[..., :3][SCENE == 255] = 9
+    tifffile.imwrite(tmp_path / "a.tif", values, photometric="rgb")
+    assert np.array_equal(decode(tmp_path / "a.tif").picture, np.where(MASK[..., None], SCENE, 128))
+
+
+@pytest.mark.parametrize("kind", ["f4", "u2"])
+def test_deep_channels_that_are_stored_apart_are_not_scrambled(tmp_path, kind):
+    planes = np.moveaxis(SCENE, -1, 0).astype(kind)
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", planarconfig="separate")
+    with pytest.raises(UnreadablePhotoError, match="save it interleaved"):
+        decode(tmp_path / "a.tif")

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import urllib.request
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -120,3 +121,21 @@ def test_the_command_prints_one_address_and_stops_on_ctrl_c(run, out, pytestconf
     assert process.returncode == 0
     assert "corrections are kept" in rest
     assert "token" not in rest
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has other permissions")
+def test_the_browser_gets_the_token_through_a_private_file(run, out, command, monkeypatch):
+    def launch(address):
+        file = Path(urllib.request.url2pathname(address.removeprefix("file://")))
+        seen.extend([address, file.read_text(), file.parent.stat().st_mode & 0o777])
+        with pytest.raises(CosegError, match=r"in use by `coseg review` at http://[\d.:]+/ \("):
+            run()
+        raise KeyboardInterrupt
+
+    run()
+    seen = []
+    monkeypatch.setenv("FORCE_COLOR", "1")  # As on a terminal.
+    monkeypatch.setattr(sys.modules["coseg.cli.review"], "launch", launch)
+    [token] = re.findall(r"token=([\w-]+)", command("review", out)[2])
+    address, page, mode = seen
+    assert (token in address, token in page, mode) == (False, True, 0o700)

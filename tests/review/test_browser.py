@@ -10,9 +10,10 @@ from PIL import Image, ImageDraw
 import coseg
 from coseg.core.prompts import Point
 from coseg.pipeline.results import Results
+from coseg.review.redirect import private_redirect
 from coseg.review.server import serve
 from coseg.store.corrections import load_corrections
-from tests.colours import BLUE, RED
+from tests.colours import BLUE, RED, STRIPE, paint
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -220,3 +221,12 @@ def test_the_page_is_refused_without_its_token_even_after_a_visit(run, visit):
     page = visit()
     assert page.goto(page.url.partition("?")[0]).status == 403
     expect(page.locator(".tile")).to_have_count(0)
+
+
+def test_the_redirect_leads_to_the_page_where_an_edited_mask_is_tagged(run, out, browser):
+    run()
+    paint(out / "masks/a/1.png", STRIPE)
+    with serve(out) as (address, _), private_redirect(address) as file, browser.new_page() as page:
+        page.goto(file)
+        expect(tile(page, 1)).to_contain_text("Edited")
+        expect(tile(page, 0)).not_to_contain_text("Edited")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+from unittest.mock import Mock
 
 import pytest
 
@@ -109,21 +110,17 @@ def test_an_undo_after_a_half_written_save_is_still_to_be_saved(session, monkeyp
     assert saved(session) == [BOTH] * 7
 
 
-def test_a_save_shows_the_corrections_that_it_took_from_another_review(session, review):
-    review().point(1, *BLUE, is_object=False)
-    session.freeze(5, is_absent=False)
-    session.freeze(2, is_absent=True)
-    assert saved(session)[1] == ONLY_RED
-    assert settled(session)["photos"][1]["exclude"] == (BLUE,)
-
-
-def test_a_later_run_is_noticed_within_one_tick_of_the_file_clock(session, run, out):
+def test_the_next_review_finishes_a_save_that_was_stopped(session, review, out, monkeypatch):
     session.point(1, *BLUE, is_object=False)
-    before = (out / "results.json").stat()
-    run(method="deaf")
-    os.utime(out / "results.json", ns=(before.st_atime_ns, before.st_mtime_ns))
-    session.save()
-    assert "Another command" in str(settled(session)["status"]["error"])
+    with monkeypatch.context() as patch:
+        patch.setattr(Results, "complete", Mock(side_effect=CosegError("The disk is full.")))
+        session.save()
+        settled(session)
+    session.undo()
+    session.close()
+    with pytest.raises(CosegError, match="was stopped"):
+        Results.load(out)
+    assert saved(review()) == [BOTH] * 7
 
 
 @pytest.mark.parametrize("number", range(1, 5))
@@ -140,5 +137,6 @@ def test_a_changed_photo_is_never_cached_as_the_one_it_replaced(
     session = review()
     session.point(0, *BLUE, is_object=False)
     assert not settled(session)["photos"][number]["changed"]
+    session.close()
     shutil.copy(original, file)
     assert not run()[number].mask[0, 0]

@@ -11,7 +11,7 @@ from coseg.core.prompts import Point
 from coseg.pipeline import engine
 from coseg.pipeline.results import Results
 from coseg.store.corrections import load_corrections
-from tests.colours import BLUE, RED, Colours, settled, squares, write_photo
+from tests.colours import BLUE, RED, STRIPE, Colours, paint, settled, squares, write_photo
 
 BOTH, ONLY_RED, NEITHER = (True, True), (True, False), (False, False)
 
@@ -48,6 +48,7 @@ def test_saving_gives_what_a_new_run_would(session, run, out):
     assert settled(session)["status"]["unsaved"] == 0
 
     files = {name: (out / name).read_bytes() for name in saved.files()}
+    session.close()
     again = run()
     assert files == {name: (out / name).read_bytes() for name in again.files()}
     assert (saved.images, saved.learned) == (again.images, again.learned)
@@ -99,15 +100,18 @@ def test_a_refit_takes_the_sample_that_a_run_would(photos, run, review, method):
 
 def test_corrections_outlast_the_session(session, review, run):
     session.point(1, *BLUE, is_object=False)
+    session.close()
     later = review()
     assert changed(later) == [0, 1, 2, 3, 4]
     assert settled(later)["photos"][1]["exclude"] == (BLUE,)
+    later.close()
     assert masks(run())[:5] == [ONLY_RED] * 5
     assert settled(review())["status"]["unsaved"] == 0
 
 
 def test_corrections_of_photos_that_are_gone_are_kept(session, photos, run, review, out):
     session.point(6, *BLUE, is_object=False)
+    session.close()
     (photos / "b/6.png").unlink()
     run()
     review().point(0, *RED, is_object=True)
@@ -259,12 +263,12 @@ def test_a_failed_photo_is_listed_and_does_not_stop_a_save(photos, run, review):
     assert save(session)[5].status == "failed"
 
 
-def test_saving_does_not_overwrite_a_later_run(session, run, out):
+def test_a_review_keeps_out_runs_and_other_reviews(session, run, review, out):
+    for second in (lambda: run(method="deaf"), review, lambda: Results.load(out).save(out)):
+        with pytest.raises(CosegError, match=rf"in use by `coseg review` \(process {os.getpid()} "):
+            second()
     session.point(1, *BLUE, is_object=False)
-    run(method="deaf")
-    session.save()
-    assert "Another command" in settled(session)["status"]["error"]
-    assert Results.load(out).method == "deaf"
+    assert save(session).method == "colours"
 
 
 def test_a_fault_in_the_background_reaches_the_page(run, review, tmp_path):
@@ -274,3 +278,33 @@ def test_a_fault_in_the_background_reaches_the_page(run, review, tmp_path):
     session = review()
     session.point(1, *BLUE, is_object=False)
     assert "model.npz" in settled(session)["status"]["error"]
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_an_edited_mask_is_shown_and_outlasts_saves_and_undo(run, review, out, is_open):
+    run(method="deaf")
+    if not is_open:
+        paint(out / "masks/a/1.png", STRIPE)
+    session = review()
+    if is_open:
+        session.freeze(1, is_absent=True)
+        paint(out / "masks/a/1.png", STRIPE)
+    session.freeze(2, is_absent=True)
+    assert np.array_equal(save(session)[1].mask, STRIPE)
+    assert session.undo()["id"] == 2
+    with pytest.raises(CosegError, match="nothing to undo"):
+        session.undo()
+    assert np.array_equal(save(session)[1].mask, STRIPE)
+    assert [photo["id"] for photo in settled(session)["photos"] if photo["edited"]] == [1]
+
+
+def test_only_a_reset_drops_an_edit(session, out):
+    paint(out / "masks/a/1.png", STRIPE)
+    with pytest.raises(CosegError, match="edited by hand"):
+        session.point(1, *RED, is_object=True)
+    with pytest.raises(CosegError, match="reset the photo first"):
+        session.thaw(1)
+    session.reset(1)
+    assert masks(save(session)) == [BOTH] * 7
+    session.undo()
+    assert np.array_equal(save(session)[1].mask, STRIPE)

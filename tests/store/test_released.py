@@ -3,6 +3,7 @@
 Beside each model is its release's own prediction for ``astronaut.jpg``.
 """
 
+import os
 import shutil
 from pathlib import Path
 
@@ -10,12 +11,14 @@ import numpy as np
 import pytest
 
 import coseg
+from coseg.core.png import encode_mask
 from coseg.core.prompts import MaskPrompt, Point
 from coseg.io.decode import decode
 from coseg.pipeline.job import Job
 from coseg.store.corrections import load_corrections, save_correction
 from coseg.store.model_file import load_model
 from coseg.vision.scores import jaccard
+from tests.colours import paint
 
 RELEASED = Path(__file__).with_name("released")
 RUNS = sorted(file.parent.relative_to(RELEASED) for file in RELEASED.glob("*/*/results.json"))
@@ -66,3 +69,24 @@ def test_a_model_predicts_what_it_did_in_its_release(out):
         assert jaccard(prediction.mask, expected["mask"]) > 0.95
         if "scores" in expected:
             assert np.abs(prediction.scores.ravel() - expected["scores"]).mean() < 0.015
+
+
+def test_masks_that_were_only_copied_are_no_edits(out):
+    os.utime(out / "results.json", (0, 0))
+    assert not any(each.edit for each in coseg.Results.load(out))
+
+
+def test_edits_are_noticed_though_no_digest_of_a_mask_was_kept(out):
+    results = coseg.Results.load(out)
+    touched_up, grown, erased = (results[index].mask for index in (0, 1, 3))
+    touched_up[0, 0] ^= True
+    grown[5:30, 5:30], erased[:] = True, False
+    paint(results[0].mask_file, touched_up)
+    results[1].mask_file.write_bytes(encode_mask(grown))
+    results[3].mask_file.write_bytes(encode_mask(erased))
+    os.utime(out / "results.json", (0, 0))
+    assert [bool(each.edit) for each in coseg.Results.load(out)] == [True, True, False, True]
+
+    after = coseg.segment(results.location.photos, out=out, method="deaf")
+    assert after[3].status == "absent"
+    assert np.array_equal([after[0].mask, after[1].mask], [touched_up, grown])

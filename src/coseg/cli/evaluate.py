@@ -34,8 +34,8 @@ def evaluate(
     evaluation = score(results, truth)
     try:
         add_to_report(results, evaluation)
-    except CosegError:
-        say(f"The report does not show these scores: coseg cannot write in {out}.", style="yellow")
+    except CosegError as error:
+        say(f"The report does not show these scores. {error}", style="yellow")
     for names, what in (
         (evaluation.missing, "True masks without a result, scored as empty"),
         (evaluation.unscored, "Photos without a true mask, not scored"),

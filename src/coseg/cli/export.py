@@ -7,6 +7,7 @@ from typer import Argument, Context, Option
 
 from coseg import exports
 from coseg.cli.terminal import progress_bar, say
+from coseg.core.errors import listed
 from coseg.exports.options import TargetName
 
 
@@ -55,6 +56,8 @@ def export(
         say(f"{outcome}, as no object was found: {', '.join(exported.absent)}", style="yellow")
     if exported.failed:
         say(f"Left out, as they failed in the run: {', '.join(exported.failed)}", style="yellow")
+    if exported.added:
+        say(f"Left out, as they were added since the run: {listed(exported.added)}", style="yellow")
     for notice in exported.notices:
         say(f"Note: {notice}", style="yellow")
     count = len(exported.photos)

@@ -23,13 +23,18 @@ def review(
 
     A click on one photo teaches its whole group.
     """
+    from coseg.review.redirect import private_redirect
     from coseg.review.server import serve
 
-    with serve(out, port) as (address, session), suppress(KeyboardInterrupt):
+    with (
+        serve(out, port) as (address, session),
+        private_redirect(address) as redirect,
+        suppress(KeyboardInterrupt),
+    ):
         say(f"Review at {address}", style="bold")
         say("Press Ctrl-C to stop.")
         if console().is_terminal and not no_browser:
-            launch(address)
+            launch(redirect)
         while True:
             time.sleep(60)
     if any(session.board.unsaved.values()):

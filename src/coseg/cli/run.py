@@ -44,6 +44,9 @@ def run(
     no_absent: Annotated[
         bool, Option("--no-absent", help='Every photo shows the object: never answer "absent".')
     ] = False,
+    only_new: Annotated[
+        bool, Option("--only-new", help="Leave finished masks as they are, and add the others.")
+    ] = False,
     save_model: Annotated[
         Path | None, Option(metavar="FILE", help="Keep what is learned from the group.")
     ] = None,
@@ -74,6 +77,7 @@ def run(
             include=[parse_point(text) for text in include or ()],
             exclude=[parse_point(text) for text in exclude or ()],
             no_absent=no_absent,
+            only_new=only_new,
             save_model=save_model,
             model=model,
             scheduler=scheduler,
@@ -123,3 +127,7 @@ def summarise(results: "Results", out: Path) -> None:
     say(f"{results.summary()} in {results.seconds:.1f} s, on {results.device}.", style="bold")
     say(f"Masks: {out / 'masks'}")
     say(f"Report: {out / 'report.html'}")
+    if changes := results.changes:
+        counts = f"{changes.new} new, {changes.changed} changed, {changes.kept} kept"
+        removed = f", {changes.removed} removed" if changes.removed else ""
+        say(f"Since the last run: {counts}{removed}.", style="bold")

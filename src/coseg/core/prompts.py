@@ -18,10 +18,14 @@ class Point(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="point"
     is_object: bool
 
 
-class MaskPrompt(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="mask"):
+class MaskPrompt(
+    msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag="mask"
+):
     """The whole mask, which overrules all earlier prompts. An empty one says "absent"."""
 
     png: bytes
+    is_edit: bool = False
+    """Whether the user drew it into the output folder, so that no other copy of it may exist."""
 
     @classmethod
     def of(cls, mask: Mask) -> Self:
@@ -34,6 +38,11 @@ Prompt: TypeAlias = Point | MaskPrompt
 def fingerprint(prompts: tuple[Prompt, ...]) -> str | None:
     """A short name that only equal lists share; None for an empty one."""
     return hashlib.sha256(msgspec.json.encode(prompts)).hexdigest()[:16] if prompts else None
+
+
+def standing_edit(prompts: tuple[Prompt, ...]) -> MaskPrompt | None:
+    """The edited mask that has the last word, if any."""
+    return next((p for p in prompts[-1:] if isinstance(p, MaskPrompt) and p.is_edit), None)
 
 
 @dataclass(frozen=True)

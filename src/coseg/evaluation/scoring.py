@@ -15,11 +15,12 @@ from coseg.core.arrays import Mask
 from coseg.core.errors import CosegError, must_read
 from coseg.core.grids import resize_mask
 from coseg.core.workers import local_workers
-from coseg.io.decode import read_mask
 from coseg.io.files import file_identity
 from coseg.io.find import find_photos
+from coseg.io.masks import INVERTED, may_be_inverted, read_mask
 from coseg.io.names import stem
-from coseg.pipeline.results import Result, Results
+from coseg.pipeline.result import Result
+from coseg.pipeline.results import Results
 from coseg.report import render_report
 from coseg.store.folder import OwnedFolder
 from coseg.store.results_file import REPORT
@@ -86,11 +87,14 @@ def evaluate(
     The true mask of ``sub/a.jpg`` is ``sub/a.png`` or ``sub/a.jpg.png``, or either with another
     image extension. Each mask is scored at the size of its true mask.
     """
-    results = results if isinstance(results, Results) else Results.load(results)
+    results = results.current() if isinstance(results, Results) else Results.load(results)
     files = _true_masks(Path(truth), results)
     matches = _match(files, results, Path(truth))
     with local_workers() as workers:
-        scores = list(workers.map(_score, matches.values(), files.values()))
+        scores, doubts = zip(*workers.map(_score, matches.values(), files.values()), strict=True)
+    # One mask may be of a close-up. Most of a set are not.
+    if sum(doubts) > len(doubts) / 2:
+        raise CosegError(f"The true mask {list(files.values())[doubts.index(True)]} {INVERTED}")
 
     group_of_folder = {_folder(result.path): result.group for result in results}
     is_grouped = len(set(group_of_folder.values())) > 1
@@ -104,7 +108,7 @@ def evaluate(
         overall=Scores.mean(means.values()),
         groups=means,
         photos=photos,
-        missing=tuple(name for name, match in matches.items() if not _has_mask(match)),
+        missing=tuple(name for name, match in matches.items() if not (match and match.has_mask)),
         unscored=tuple(result.path for result in results if result.path not in photos),
         unsaved=tuple(results.unsaved_corrections()),
     )
@@ -112,9 +116,10 @@ def evaluate(
 
 def add_to_report(results: Results, evaluation: Evaluation) -> None:
     """Show scores in the report of saved results. Whatever next rewrites the masks drops them."""
-    folder = OwnedFolder(results.location.out)
-    folder.claim([REPORT])
-    folder.write(REPORT, render_report(results.index_for(folder.path), evaluation.to_json()))
+    with OwnedFolder(results.location.out).held("`coseg evaluate`") as folder:
+        folder.claim([REPORT])
+        index = results.current().with_edits_kept(folder).index_for(folder.path)
+        folder.write(REPORT, render_report(index, evaluation.to_json()))
 
 
 def score_mask(mask: Mask, truth: Mask) -> Scores:
@@ -158,15 +163,12 @@ def _folder(path: str) -> str:
     return path.partition("/")[0] if "/" in path else "."
 
 
-def _has_mask(result: Result | None) -> bool:
-    return bool(result and result.mask_name and (result.location.out / result.mask_name).exists())
-
-
-def _score(result: Result | None, file: Path) -> Scores:
+def _score(result: Result | None, file: Path) -> tuple[Scores, bool]:
+    """A result's scores, and whether its true mask may be inverted."""
     with must_read(f"The true mask {file}"):
         truth = read_mask(file)
     mask = np.zeros_like(truth)
-    if result and _has_mask(result):
+    if result and result.has_mask:
         (height, width), (true_height, true_width) = result.size, truth.shape
         # Rounding may move each side of a scaled copy by a pixel.
         if abs(height * true_width - width * true_height) > max(height + width, sum(truth.shape)):
@@ -175,4 +177,4 @@ def _score(result: Result | None, file: Path) -> Scores:
                 f"{result.path}, {width}x{height} when upright. Is it turned or cropped?"
             )
         mask = resize_mask(result.mask, truth.shape)
-    return score_mask(mask, truth)
+    return score_mask(mask, truth), may_be_inverted(file, truth)

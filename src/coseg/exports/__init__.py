@@ -63,5 +63,5 @@ def export(
     from coseg.exports.run import run_export
     from coseg.pipeline.results import Results
 
-    loaded = results if isinstance(results, Results) else Results.load(results)
+    loaded = results.current() if isinstance(results, Results) else Results.load(results)
     return run_export(make_target(to, loaded, options), Path(directory), progress)

@@ -5,29 +5,43 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
-from coseg.core.errors import CosegError, UnreadablePhotoError
+from coseg.core.errors import CosegError, listed
 from coseg.core.workers import Workers
-from coseg.exports.target import Target, listed, source_of
-from coseg.io.decode import upright_size
+from coseg.exports.target import Target, source_of
+from coseg.io.find import find_photos
 from coseg.io.identity import change_of
 from coseg.io.names import fold
-from coseg.io.opening import open_image
-from coseg.pipeline.results import Result, Results
+from coseg.pipeline.result import Result
+from coseg.pipeline.results import Results
 from coseg.store.corrections import CORRECTIONS
 
 
 def check_corrections_are_saved(results: Results) -> None:
     """Refuse masks that lack a correction, or still obey one that was dropped."""
-    if not (results.location.out / CORRECTIONS).exists():
-        return  # The masks were copied without it.
     if unsaved := results.unsaved_corrections():
+        if not (file := results.location.out / CORRECTIONS).exists():
+            raise CosegError(
+                f"{file} is gone, but these masks still obey it: {listed(unsaved)}. "
+                "Put it back, or repeat `coseg run` to drop the corrections."
+            )
         raise CosegError(
             f"These photos have corrections that their masks do not follow yet: {listed(unsaved)}. "
             "Save in `coseg review`, or repeat `coseg run`."
         )
 
 
-def check_coverage(target: Target) -> None:
+def added_photos(results: Results) -> list[str]:
+    """The photos that have come into the run's folders since, and so have no mask."""
+    if (root := results.location.photos) is None:
+        return []
+    known, found = {*(each.path for each in results), *results.skipped}, list[Path]()
+    for folder in ["."] if results.folders is None else results.folders:
+        with contextlib.suppress(CosegError):  # It is gone, or has no photos.
+            found += find_photos([root / folder], ignore=results.location.out).photos
+    return sorted({file.relative_to(root).as_posix() for file in found} - known)
+
+
+def check_coverage(target: Target, added: list[str]) -> None:
     """Refuse an export of nothing, or one without a mask that its tool will look for."""
     failed = (each for each in target.results if each.status == "failed")
     still_there = [each.path for each in failed if os.path.lexists(source_of(each))]
@@ -35,6 +49,12 @@ def check_coverage(target: Target) -> None:
         raise CosegError(
             f"{target.name} needs a mask for every photo, and these failed: {listed(still_there)}. "
             "Move them out of the folder of photos, or replace them and run coseg again."
+        )
+    # Without a record of what was searched, the run may have left these out on purpose.
+    if target.needs_every_mask and added and target.results.folders is not None:
+        raise CosegError(
+            f"{target.name} needs a mask for every photo, and these were added since the run: "
+            f"{listed(added)}. Repeat `coseg run`, with --only-new to leave the others as they are."
         )
     if not target.photos:
         raise CosegError(
@@ -57,7 +77,7 @@ def check_names_differ(target: Target) -> None:
 
 
 def check_files_are_unchanged(target: Target, workers: Workers) -> None:
-    """Refuse photos that are not those of the run, and masks that are gone or spoiled."""
+    """Refuse photos that are not those of the run, and masks that are gone."""
     photos, out = target.results.location.photos, target.results.location.out
     remedy = f"or run `coseg run` on the photos as they are now, into {out}."
     if photos and not photos.is_dir():
@@ -67,14 +87,8 @@ def check_files_are_unchanged(target: Target, workers: Workers) -> None:
             f"These photos have moved or changed since the run: {listed(changed)}. "
             f"Put them back in {photos}, {remedy}"
         )
-    names = (str(photo.mask_name) for photo in target.photos)
-    if missing := [name for name in names if not (out / name).is_file()]:
+    if missing := [str(photo.mask_name) for photo in target.photos if not photo.has_mask]:
         raise CosegError(f"{out} has lost these masks: {listed(missing)}. Repeat `coseg run`.")
-    if spoiled := [str(photo.mask_name) for photo in target.photos if not _mask_fits(photo)]:
-        raise CosegError(
-            f"These masks in {out} are damaged, or no longer of their photos' size: "
-            f"{listed(spoiled)}. Save them at that size, or repeat `coseg run`."
-        )
 
 
 def check_only_adds(target: Target, directory: Path, workers: Workers) -> None:
@@ -97,16 +111,6 @@ def check_only_adds(target: Target, directory: Path, workers: Workers) -> None:
 
 def _path_if_changed(photo: Result) -> str | None:
     return photo.path if change_of(source_of(photo), photo.digest) else None
-
-
-def _mask_fits(photo: Result) -> bool:
-    """The user may have edited the mask since the run."""
-    file = photo.location.out / str(photo.mask_name)
-    with contextlib.suppress(UnreadablePhotoError):
-        with open_image(file) as image:
-            image.verify()
-        return upright_size(file) == photo.size
-    return False
 
 
 def _holds(path: Path, data: bytes) -> bool:

@@ -11,7 +11,7 @@ from pycocotools import mask as run_lengths
 from coseg import __version__
 from coseg.exports.dataset import Dataset, upright_copy
 from coseg.exports.regions import Region
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 
 
 @dataclass(kw_only=True)

@@ -4,21 +4,20 @@ import contextlib
 import io
 import zlib
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image, ImageCms, ImageColor
 
 from coseg.core.arrays import Array
-from coseg.core.errors import CosegError
+from coseg.core.errors import CosegError, listed
 from coseg.core.grids import padded_box
-from coseg.exports.metadata import camera_exif
-from coseg.exports.target import Target, encode_image, listed, source_of
+from coseg.exports.metadata import kept_metadata
+from coseg.exports.target import Target, encode_image, source_of
 from coseg.io.colour import to_srgb
 from coseg.io.decode import over, read_layers
 from coseg.io.names import stem
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 from coseg.refine.matte import matte
 
 _MAX_WEBP_SIDE = 16_383
@@ -73,7 +72,7 @@ class Cutout(Alpha):
             pixels[..., 3] = alpha
         del colours, alpha
         image = Image.fromarray(pixels)
-        metadata: dict[str, Any] = {"icc_profile": profile, "exif": camera_exif(source_of(photo))}
+        metadata = kept_metadata(source_of(photo)) | {"icc_profile": profile}
         if self.webp:
             return [encode_image(image, "WEBP", lossless=True, quality=25, method=0, **metadata)]
         return [encode_image(image, "PNG", compress_level=1, compress_type=zlib.Z_RLE, **metadata)]

@@ -1,19 +1,20 @@
 """What the formats for training sets share: classes, objects, and copies of the photos."""
 
-import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from PIL import Image
 
-from coseg.core.errors import CosegError
+from coseg.core.errors import CosegError, listed
 from coseg.exports.regions import Region, connected_parts
-from coseg.exports.target import Target, encode_image, listed, source_of
-from coseg.io.decode import decode
+from coseg.exports.stripping import stripped_jpeg, stripped_png
+from coseg.exports.target import Target, encode_image, source_of
+from coseg.io.decode import decode, read_layers
 from coseg.io.opening import open_file, open_image
 from coseg.io.orientation import stored_orientation
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 
 _PLAIN_FORMATS = {".jpg": ("JPEG", "MPO"), ".jpeg": ("JPEG", "MPO"), ".png": ("PNG",)}
 
@@ -42,8 +43,10 @@ class Dataset(Target):
             yield from connected_parts(whole) if self.split else [whole]
 
     def copy_name(self, photo: Result) -> str:
-        """The name of `upright_copy`: the photo's own for JPEG and PNG, or else a PNG's."""
-        return photo.path if _suffix(photo) in _PLAIN_FORMATS else self.png_names[photo.path]
+        """The name of `upright_copy`: the photo's own, unless the copy is made anew as a PNG."""
+        source = source_of(photo)
+        is_own = source.suffix.lower() == ".png" or _is_plain(source)
+        return photo.path if is_own else self.png_names[photo.path]
 
     def check_listable(self) -> None:
         """Refuse the names that a UTF-8 text file with one name a line would not give back."""
@@ -60,19 +63,21 @@ class Dataset(Target):
 
 
 def upright_copy(photo: Result) -> bytes:
-    """The photo as a file that looks the same to readers that apply EXIF tags and to the others."""
-    source, formats = source_of(photo), _PLAIN_FORMATS.get(_suffix(photo), ())
-    with open_image(source) as image:
-        is_plain = image.format in formats and image.mode in ("RGB", "L")
-        is_plain = is_plain and stored_orientation(image) == 1
-    if is_plain:
+    """The photo's pixels without its metadata, alike to readers that apply EXIF tags or do not."""
+    source = source_of(photo)
+    if _is_plain(source):
         with open_file(source) as file:
-            return file.read()
-    picture = Image.fromarray(decode(source).picture)
-    if "JPEG" in formats:
-        return encode_image(picture, "JPEG", quality=95, subsampling="4:4:4")
-    return encode_image(picture, "PNG", compress_level=1)
+            return (stripped_png if source.suffix.lower() == ".png" else stripped_jpeg)(file.read())
+    layers, _ = read_layers(source)
+    if layers.mode in ("RGB", "L") and layers.alpha is None:
+        pixels, profile = layers.colour, layers.profile
+    else:
+        pixels, profile = decode(source).picture, None
+    return encode_image(Image.fromarray(pixels), "PNG", compress_level=1, icc_profile=profile)
 
 
-def _suffix(photo: Result) -> str:
-    return posixpath.splitext(photo.path)[1].lower()
+def _is_plain(source: Path) -> bool:
+    """Whether every reader sees the file's pixels as coseg does."""
+    with open_image(source) as image:
+        is_named_rightly = image.format in _PLAIN_FORMATS.get(source.suffix.lower(), ())
+        return is_named_rightly and image.mode in ("RGB", "L") and stored_orientation(image) == 1

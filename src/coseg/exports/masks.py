@@ -9,13 +9,14 @@ import numpy as np
 from PIL import Image
 
 from coseg.core.arrays import Mask
+from coseg.core.errors import CosegError, listed
 from coseg.core.grids import padded_box
 from coseg.core.png import encode_mask
-from coseg.exports.target import Target, listed, source_of
+from coseg.exports.target import Target, source_of
 from coseg.io.names import stem
 from coseg.io.opening import open_image
 from coseg.io.orientation import pending_orientation, stored_orientation, to_stored
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,24 @@ class Convention:
 
     template: str
     orientation: Callable[[Image.Image], int] | None
+    suffixes: tuple[str, ...] = ("",)
+    """Those of the photos that the tool reads, if it stops at the mask of any other."""
+
+
+def _meshroom_orientation(image: Image.Image) -> int:
+    """OpenImageIO turns the files that it reads with libheif, and no others."""
+    return 1 if image.format in ("HEIF", "AVIF") else stored_orientation(image)
 
 
 # nerfstudio and kohya take what Pillow gives, which is the stored grid but for TIFF and HEIC.
 CONVENTIONS = {
     "colmap": Convention("{path}.png", stored_orientation),
     "nerfstudio": Convention("{stem}.png", pending_orientation),
-    "meshroom": Convention("{flat}.png", stored_orientation),
+    "meshroom": Convention("{flat}.png", _meshroom_orientation),
     "metashape": Convention("{flat}_mask.png", stored_orientation),
-    "kohya": Convention("{stem}.png", pending_orientation),
+    "kohya": Convention(
+        "{stem}.png", pending_orientation, (".jpg", ".jpeg", ".png", ".webp", ".bmp")
+    ),
     "onetrainer": Convention("{stem}-masklabel.png", None),
 }
 
@@ -49,6 +59,11 @@ class Masks(Target):
     def __post_init__(self) -> None:
         self._turned: set[str] = set()
         self._worn_away: set[str] = set()
+        if not self.photos and self._unread():
+            raise CosegError(next(self.notices()))
+
+    def covers(self, photo: Result) -> bool:
+        return super().covers(photo) and self._is_read(photo)
 
     def names(self, photo: Result) -> list[str]:
         template, path = CONVENTIONS[self.name].template, photo.path
@@ -63,6 +78,11 @@ class Masks(Target):
         return [encode_mask(to_stored((mask ^ self.invert).view(np.uint8), orientation))]
 
     def notices(self) -> Iterator[str]:
+        if unread := self._unread():
+            yield (
+                f"{self.name} does not read these photos, and would stop at their masks, so they "
+                f"are left out: {listed(unread)}. Save them as JPEG or PNG, and run coseg again."
+            )
         if self._turned and self.name == "kohya":
             yield (
                 "kohya ignores orientation tags, so it will train on these photos turned: "
@@ -74,6 +94,12 @@ class Masks(Target):
                 f"--grow {self.grow} leaves nothing of the object in "
                 f"{listed(sorted(self._worn_away))}. Shrink by fewer pixels."
             )
+
+    def _is_read(self, photo: Result) -> bool:
+        return photo.path.lower().endswith(CONVENTIONS[self.name].suffixes)
+
+    def _unread(self) -> list[str]:
+        return [photo.path for photo in self.results if not self._is_read(photo)]
 
     def _orientation(self, photo: Result) -> int:
         if (read := CONVENTIONS[self.name].orientation) is None:

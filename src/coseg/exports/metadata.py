@@ -1,5 +1,6 @@
-"""The EXIF data that a cut-out keeps."""
+"""The resolution and the EXIF data that a cut-out keeps."""
 
+import contextlib
 import struct
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,12 +10,13 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from coseg.io.opening import open_image
+from coseg.io.orientation import stored_orientation
 
-_SUBJECT_AREA = 0x9214
+_SUBJECT_AREA, _INCH = 0x9214, 2
+_MOST_DPI = 10**7
 _MAIN_TAGS = {
     *(Base.Make, Base.Model, Base.Software, Base.DateTime),
     *(Base.Artist, Base.Copyright, Base.ImageDescription),
-    *(Base.XResolution, Base.YResolution, Base.ResolutionUnit),
 }
 # Maker notes can hold the location and a preview of the whole photo. The rest fits the old grid.
 _CAMERA_TAGS = set(Base) - {
@@ -25,15 +27,24 @@ _CAMERA_TAGS = set(Base) - {
 _DAMAGE = (SyntaxError, ValueError, TypeError, AttributeError, struct.error)
 
 
-def camera_exif(source: Path) -> bytes:
-    """The camera, exposure, dates and author of a photo, for an upright copy. Not its location."""
+def kept_metadata(source: Path) -> dict[str, Any]:
+    """What Pillow is to save with an upright copy of a photo."""
     with open_image(source) as image:
-        try:
-            original = image.getexif()
-            main = _writable(original, _MAIN_TAGS)
-            camera = _writable(original.get_ifd(IFD.Exif), _CAMERA_TAGS)
-        except _DAMAGE:
-            return b""
+        dpi = [float(each) for each in image.info.get("dpi", ())]
+        if not (dpi and all(1 < each < _MOST_DPI for each in dpi)):
+            return {"exif": _camera_exif(image, {})}
+        x, y = dpi[::-1] if stored_orientation(image) > 4 else dpi
+        resolution = {Base.XResolution: x, Base.YResolution: y, Base.ResolutionUnit: _INCH}
+        return {"exif": _camera_exif(image, resolution), "dpi": (x, y)}
+
+
+def _camera_exif(image: Image.Image, resolution: Mapping[Base, float]) -> bytes:
+    """The camera, exposure, dates and author. Not the location."""
+    main, camera = dict[int, Any](resolution.items()), {}
+    with contextlib.suppress(*_DAMAGE):
+        original = image.getexif()
+        main |= _writable(original, _MAIN_TAGS)
+        camera = _writable(original.get_ifd(IFD.Exif), _CAMERA_TAGS)
     if not main and not camera:
         return b""
     return _encode({**main, Base.Orientation: 1, **({IFD.Exif: camera} if camera else {})})

@@ -47,6 +47,8 @@ class Exported:
         The photos without the object, whether it covers them or not.
     failed
         The photos that have no mask, and were left out.
+    added
+        The photos that came after the run, and were left out.
     notices
         What the user should know before using the files.
     """
@@ -55,4 +57,5 @@ class Exported:
     photos: tuple[str, ...]
     absent: tuple[str, ...]
     failed: tuple[str, ...]
+    added: tuple[str, ...]
     notices: tuple[str, ...]

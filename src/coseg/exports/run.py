@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from coseg.core.errors import CosegError, must_read
@@ -11,7 +12,7 @@ from coseg.exports import checks
 from coseg.exports.options import Exported
 from coseg.exports.target import Target, source_of
 from coseg.io.files import write_atomically
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 from coseg.store.folder import OwnedFolder
 
 
@@ -21,35 +22,39 @@ def run_export(
     """Carry out `coseg.export`."""
     results, photos = target.results, target.photos
     checks.check_corrections_are_saved(results)
-    checks.check_coverage(target)
-    checks.check_names_differ(target)
-    names = [*(name for photo in photos for name in target.names(photo)), *target.index_names]
-    folder = _folder_for(target, directory)
-    write = folder.write if folder else functools.partial(_add, directory)
+    added = checks.added_photos(results)
+    checks.check_coverage(target, added)
 
-    def export_one(photo: Result) -> None:
-        with full_size_photos.holding(photo.size), must_read(f"The photo {photo.path}"):
-            for name, data in zip(target.names(photo), target.convert(photo), strict=True):
-                write(name, data)
-
-    with local_workers() as workers:
+    with local_workers() as workers, ExitStack() as stack:
         checks.check_files_are_unchanged(target, workers)
-        if folder:
+        checks.check_names_differ(target)
+        list(workers.map(target.check, photos))
+        names = [*(name for photo in photos for name in target.names(photo)), *target.index_names]
+        if folder := _folder_for(target, directory):
+            stack.enter_context(folder.held("`coseg export`"))
             folder.claim(names, inputs=map(source_of, results))
         else:
             checks.check_only_adds(target, directory, workers)
+        write = folder.write if folder else functools.partial(_add, directory)
+
+        def export_one(photo: Result) -> None:
+            with full_size_photos.holding(photo.size), must_read(f"The photo {photo.path}"):
+                for name, data in zip(target.names(photo), target.convert(photo), strict=True):
+                    write(name, data)
+
         for done, _ in enumerate(workers.map(export_one, photos), 1):
             if progress:
                 progress(done / len(photos))
-    for name, data in zip(target.index_names, target.index(), strict=True):
-        write(name, data)
-    if folder:
-        folder.prune(names)
+        for name, data in zip(target.index_names, target.index(), strict=True):
+            write(name, data)
+        if folder:
+            folder.prune(names)
     return Exported(
         files=tuple(directory / name for name in names),
         photos=tuple(photo.path for photo in photos),
         absent=tuple(photo.path for photo in results if photo.status == "absent"),
         failed=tuple(photo.path for photo in results if photo.status == "failed"),
+        added=tuple(added),
         notices=tuple(target.notices()),
     )
 

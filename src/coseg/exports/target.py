@@ -12,9 +12,8 @@ from PIL import Image
 
 from coseg.core.errors import CosegError
 from coseg.io.names import mask_names
-from coseg.pipeline.results import Result, Results
-
-_MOST_NAMED = 20
+from coseg.pipeline.result import Result
+from coseg.pipeline.results import Results
 
 
 @dataclass
@@ -46,6 +45,9 @@ class Target(ABC):
     def covers(self, photo: Result) -> bool:
         return photo.status != "failed"
 
+    def check(self, photo: Result) -> None:  # noqa: B027 (most formats hold any mask)
+        """Refuse a photo whose mask the format cannot hold."""
+
     @abstractmethod
     def names(self, photo: Result) -> list[str]:
         """The files of one photo, relative to the export's folder."""
@@ -73,10 +75,3 @@ def encode_image(image: Image.Image, format: str, **options: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, format, **options)
     return file.getvalue()
-
-
-def listed(names: Iterable[str]) -> str:
-    """Names for a message, which stays readable if there are thousands."""
-    names = list(names)
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from PIL import Image
@@ -11,7 +12,7 @@ from coseg.core.errors import CosegError
 from coseg.exports.dataset import Dataset
 from coseg.exports.target import encode_image
 from coseg.io.names import stem
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 
 _MOST_LABELS = 254  # 0 is the background and 255 is void.
 
@@ -38,13 +39,20 @@ class Voc(Dataset):
         if len(self.classes) > _MOST_LABELS:
             raise CosegError(f"voc holds at most {_MOST_LABELS} classes. Export to coco instead.")
 
+    def check(self, photo: Result) -> None:
+        if self.split and any(islice(self.objects(photo), _MOST_LABELS, None)):
+            raise CosegError(
+                f"voc holds at most {_MOST_LABELS} objects a photo, and {photo.path} has more. "
+                "Leave out --split, or export to coco."
+            )
+
     def names(self, photo: Result) -> list[str]:
         return [f"Segmentation{kind}/{stem(photo.path)}.png" for kind in ("Class", "Object")]
 
     def convert(self, photo: Result) -> list[bytes]:
         objects = np.zeros(photo.size, np.uint8)
         for number, region in enumerate(self.objects(photo), 1):
-            objects[region.box][region.mask] = min(number, _MOST_LABELS)
+            objects[region.box][region.mask] = number
         classes = (objects > 0) * np.uint8(self.classes[photo.group] + 1)
         return [_palette_png(classes), _palette_png(objects)]
 

@@ -10,7 +10,7 @@ from coseg.exports.dataset import Dataset, upright_copy
 from coseg.exports.polygons import centre_polygons
 from coseg.exports.regions import Region
 from coseg.io.names import stem
-from coseg.pipeline.results import Result
+from coseg.pipeline.result import Result
 
 _VALIDATE_EVERY = 5
 _INTO_PIXEL = 0.25  # Readers that round and readers that truncate both land on the pixel.

@@ -13,14 +13,12 @@ from coseg.core.arrays import Array, Mask, Picture, Size
 from coseg.core.grids import resize, size_with_area
 from coseg.core.photo import Source
 from coseg.io.colour import to_srgb
-from coseg.io.layers import Layers, array_layers, bands, image_layers, is_deep, split_alpha
+from coseg.io.layers import Layers, array_layers, bands, image_layers, split_alpha
 from coseg.io.opening import open_image
 from coseg.io.orientation import pending_orientation, to_upright, turned_size
 
 _NEUTRAL = 128
 _DRAFT_MARGIN = 1.5  # Averaging down from a somewhat larger draft hides its blocks.
-_MAX_LABEL = 32
-_VOC_VOID = (224, 224, 192)
 
 
 @dataclass(frozen=True)
@@ -80,26 +78,6 @@ def upright_size(source: Source) -> Size:
         return turned_size((image.height, image.width), pending_orientation(image))
 
 
-def read_mask(source: Source) -> Mask:
-    """Read a mask that another tool made, upright.
-
-    Where there is transparency, the object is what is opaque. In a map of labels (small numbers, or
-    a palette of colours) it is every label but 0, black and PASCAL VOC's void. Otherwise it is what
-    is more than half as bright as the brightest pixel.
-    """
-    if isinstance(source, np.ndarray):
-        return _object_in(*split_alpha(source))
-    with open_image(source) as image:
-        orientation = pending_orientation(image)
-        if is_deep(image):
-            mask = _object_in(np.asarray(image), None)
-        else:
-            layers = image_layers(image)
-            colour = layers.colour if layers.mode == "L" else to_srgb(layers)
-            mask = _object_in(colour, layers.alpha, palette=image.mode == "P")
-    return to_upright(mask.view(np.uint8), orientation).view(np.bool_)
-
-
 def over(picture: Picture, alpha: Array, background: int | tuple[int, ...]) -> Picture:
     """Lay a picture with a uint8 `alpha` over a solid colour."""
     blended = np.empty(picture.shape, np.uint8)
@@ -125,22 +103,3 @@ def _draft(image: Image.Image, needed: Size) -> Size:
     if image.format in ("JPEG", "MPO") and (draft := image.draft(None, (width, height))):
         return round(draft[1][3]), round(draft[1][2])
     return image.height, image.width
-
-
-def _object_in(colour: Array, alpha: Array | None, *, palette: bool = False) -> Mask:
-    if alpha is not None and alpha.min() <= alpha.max() / 2:
-        return _bright(alpha)
-    if colour.ndim == 2:
-        return _bright(colour)
-    red, green, blue = np.moveaxis(colour, -1, 0)
-    brightness = np.maximum(np.maximum(red, green), blue)
-    if palette and ((red != green) | (green != blue)).any():
-        return np.asarray((brightness > 0) & (colour != _VOC_VOID).any(axis=-1))
-    return _bright(brightness)
-
-
-def _bright(values: Array) -> Mask:
-    if values.dtype.kind == "f":
-        return np.asarray(values > max(1, np.nan_to_num(values).max()) / 2)
-    peak = int(values.max())
-    return values > (0 if peak <= _MAX_LABEL else peak // 2)

@@ -30,6 +30,8 @@ class Found:
     """In input order, a folder's photos sorted by path, without repeats."""
     skipped: dict[Path, str]
     """What was left out, and why. Hidden files and coseg's own folders are not listed."""
+    folders: list[Path]
+    """Those that were named."""
 
 
 def find_photos(paths: Sequence[Path], *, ignore: Path | None = None) -> Found:
@@ -70,7 +72,7 @@ def find_photos(paths: Sequence[Path], *, ignore: Path | None = None) -> Found:
         root = os.path.commonpath([path.parent if path in reasons else path for path in named])
     except ValueError:
         raise CosegError("The photos are on different drives. Copy them to one.") from None
-    return Found(Path(root), photos, skipped)
+    return Found(Path(root), photos, skipped, [path for path in named if path not in reasons])
 
 
 def _search(folder: Path, top: Path, visited: set[Path]) -> Iterator[tuple[Path, str | None]]:

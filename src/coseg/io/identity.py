@@ -10,6 +10,8 @@ from coseg.core.photo import Source
 from coseg.io.decode import decode
 from coseg.io.opening import open_file
 
+CHANGED = "has changed"
+
 _SETTLED_SECONDS = 3
 """File clocks are coarse, so a file that is younger than this can change without a new time."""
 
@@ -36,7 +38,7 @@ def change_of(file: Path, expected: str | None) -> str | None:
         found = _remembered(file, status.st_ino, touched) if is_settled else digest(file)
     except (OSError, UnreadablePhotoError):
         return "has moved, or cannot be read"
-    return None if found == expected else "has changed"
+    return None if found == expected else CHANGED
 
 
 @lru_cache(maxsize=4096)

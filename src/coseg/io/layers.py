@@ -9,6 +9,7 @@ from PIL import Image
 
 from coseg.core.arrays import Array
 from coseg.core.errors import UnreadablePhotoError
+from coseg.io.deep import deep_samples
 from coseg.io.opening import check_size
 
 _BAND_PIXELS = 1 << 19
@@ -40,20 +41,15 @@ def bands(size: tuple[int, ...]) -> Iterator[slice]:
     return (slice(top, min(top + step, height)) for top in range(0, height, step))
 
 
-def is_deep(image: Image.Image) -> bool:
-    """Whether the image is grey with more than 8 bits, which Pillow's conversions clip."""
-    return image.mode.startswith(("I", "F"))
-
-
 def image_layers(image: Image.Image) -> Layers:
     """The layers of an image's current frame, on the grid that Pillow gives."""
-    image.load()
+    if (values := deep_samples(image)) is None:
+        image.load()
     profile = image.info.get("icc_profile") or None
-    if is_deep(image):
-        values = np.asarray(image)
+    if values is not None:
+        layers = replace(array_layers(values), profile=profile)
         key = image.info.get("transparency")
-        alpha = None if key is None else (values != key) * np.uint8(255)
-        return Layers(_to_8_bits(values), alpha, "L", profile)
+        return layers if key is None else replace(layers, alpha=(values != key) * np.uint8(255))
     if image.mode in ("CMYK", "LAB"):
         return Layers(_samples(image, image.mode), None, image.mode, profile)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
@@ -103,6 +99,10 @@ def _samples(image: Image.Image, mode: str) -> Array:
 def _to_8_bits(values: Array, *, stretch: bool = True) -> Array:
     if values.dtype == np.uint8:
         return values
+    if values.ndim == 3 and values.dtype.kind == "u" and values.itemsize == 2:
+        # Sensors and scanners fill 10, 12 or 14 of the bits. Stretching would shift the colours.
+        bits = max(8, int(values.max()).bit_length())
+        return np.asarray(values >> (bits + bits % 2 - 8), np.uint8)
     black, white = _levels(values, stretch)
     scaled = np.empty(values.shape, np.uint8)
     for rows in bands(values.shape):
@@ -118,6 +118,8 @@ def _levels(values: Array, stretch: bool) -> tuple[float, float]:
     """
     finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    if values.ndim == 3 and values.dtype.kind == "f" and high > 1 > np.median(finite[finite > 0]):
+        return 0.0, 1.0  # Only highlights are beyond white.
     if values.dtype.kind in "bf" and high < 2:  # Filters overshoot 1 a little.
         white = 1.0
     elif values.dtype.itemsize > 2 or values.dtype.kind == "f":

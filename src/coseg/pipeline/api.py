@@ -36,6 +36,7 @@ def segment(
     include: Points = (),
     exclude: Points = (),
     no_absent: bool = False,
+    only_new: bool = False,
     save_model: PathLike | None = None,
     model: PathLike | None = None,
     scheduler: str | None = None,
@@ -49,8 +50,9 @@ def segment(
     photos
         Folders (searched recursively) and files; or Pillow images and RGB arrays.
     out
-        A folder to write into as photos finish. Corrections saved there are obeyed. Without it,
-        the masks wait in a temporary folder for as long as a result is in use.
+        A folder to write into as photos finish. Corrections saved there are obeyed, and so are
+        masks that were edited there. Without it, the masks wait in a temporary folder for as long
+        as a result is in use.
     groups
         Take each subfolder as a separate group. Loose photos form one more.
     method
@@ -66,6 +68,8 @@ def segment(
         ``[(photo, x, y), ...]``: points on and off the object, in upright pixels.
     no_absent
         Every photo shows the object, so never answer ``"absent"``.
+    only_new
+        Leave the finished masks in `out` as they are, and mask only the photos that it lacks.
     save_model, model
         A file in which to keep what is learned from one group; one to apply instead of learning.
     scheduler, executor
@@ -92,18 +96,22 @@ def segment(
         inputs=attach_prompts(inputs, example, include, exclude),
         method=chosen,
         no_absent=getattr(chosen, "no_absent", no_absent),
+        only_new=only_new,
         model=_path(model),
         save_model=_path(save_model),
     )
     job.check()
+    if only_new and out is None:
+        raise CosegError("only_new adds to an output folder. Give that folder as out.")
     feature_cache()  # A faulty setting is refused before anything is written.
-    folder = OwnedFolder(Path(out)) if out is not None else None
-
-    with _workers(scheduler, executor, inputs.root) as workers:
-        if folder is None:
+    cluster = _workers(scheduler, executor, inputs.root)
+    if out is None:
+        with cluster as workers:
             return _run_in_temporary_folder(job, workers, progress)
-        results = run_job(job, folder, workers, progress)
-    results.complete(folder)
+    with OwnedFolder(Path(out)).held("`coseg run`") as folder:
+        with cluster as workers:
+            results = run_job(job, folder, workers, progress)
+        results.complete(folder)
     return results
 
 

@@ -1,7 +1,7 @@
 """From what the user passes to a list of named, grouped photos."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -25,6 +25,8 @@ class Inputs:
     photos: list[Photo]
     root: Path | None = None
     skipped: dict[str, str] = field(default_factory=dict)
+    folders: Sequence[str] | None = None
+    """Those that were searched, relative to `root`."""
 
 
 def gather(photos: PhotoLike | Iterable[PhotoLike], *, groups: bool, out: Path | None) -> Inputs:
@@ -63,4 +65,5 @@ def _from_files(paths: list[Path], groups: bool, out: Path | None) -> Inputs:
         for name, subfolder, photo in zip(names, subfolders, found.photos, strict=True)
     ]
     skipped = {file.relative_to(found.root).as_posix(): why for file, why in found.skipped.items()}
-    return Inputs(listed, found.root, skipped)
+    folders = [folder.relative_to(found.root).as_posix() for folder in found.folders]
+    return Inputs(listed, found.root, skipped, folders)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from coseg import __version__
 from coseg.core.errors import CosegError
 from coseg.core.photo import Photo
 from coseg.methods.base import AnyMethod
@@ -12,6 +13,7 @@ from coseg.methods.registry import method_type
 from coseg.pipeline.inputs import Inputs
 from coseg.pipeline.results import Results
 from coseg.store.model_file import check_destination
+from coseg.store.results_file import INDEX
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +23,7 @@ class Job:
     inputs: Inputs
     method: AnyMethod
     no_absent: bool = False
+    only_new: bool = False
     model: Path | None = None
     save_model: Path | None = None
 
@@ -39,10 +42,16 @@ class Job:
         parameters = dict(results.parameters)
         kind = method_type(results.method)
         fields = {field.name for field in dataclasses.fields(kind)}
+        unknown = parameters.keys() - {*fields, "no_absent"}
+        if unknown and results.version == __version__:  # Other releases had others.
+            raise CosegError(
+                f"{results.location.out / INDEX} gives {results.method} a parameter that it lacks: "
+                f"{min(unknown)}. Mend the file, or repeat `coseg run`."
+            )
         return cls(
-            inputs=Inputs(photos, results.location.photos, dict(results.skipped)),
+            inputs=Inputs(photos, results.location.photos, dict(results.skipped), results.folders),
             method=kind(**{name: parameters[name] for name in fields & parameters.keys()}),
-            no_absent=parameters["no_absent"],
+            no_absent=bool(parameters.get("no_absent")),
             model=Path(results.model) if results.model else None,
         )
 

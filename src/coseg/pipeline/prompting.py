@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,8 +15,9 @@ from coseg.core.arrays import Size
 from coseg.core.errors import CosegError, must_read
 from coseg.core.photo import Photo
 from coseg.core.prompts import MaskPrompt, Point, Prompt
-from coseg.io.decode import read_mask, upright_size
+from coseg.io.decode import upright_size
 from coseg.io.files import file_identity
+from coseg.io.masks import INVERTED, may_be_inverted, read_mask
 from coseg.pipeline.inputs import Inputs, PathLike, PhotoLike
 
 PhotoName: TypeAlias = PathLike | int
@@ -25,6 +26,9 @@ PhotoName: TypeAlias = PathLike | int
 Examples: TypeAlias = Mapping[PhotoName, PhotoLike] | Iterable[tuple[PhotoName, PhotoLike]]
 Points: TypeAlias = Iterable[tuple[PhotoName, float, float]]
 
+EXAMPLE = "an example mask"
+"""The reason to skip one that lies among the photos."""
+
 _NAME = (str, os.PathLike, Integral)
 _EXAMPLE = (_NAME, (str, os.PathLike, Image.Image, np.ndarray))
 _POINT = (_NAME, Real, Real)
@@ -32,6 +36,9 @@ _POINT = (_NAME, Real, Real)
 
 def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: Points) -> Inputs:
     """`inputs` with each prompt on its photo."""
+    pairs = example.items() if isinstance(example, Mapping) else example
+    examples = _rows(pairs, _EXAMPLE, 'example={"a.jpg": "a-mask.png"}')
+    inputs = _without_masks(inputs, examples)
     photos = list(inputs.photos)
 
     def add(index: int, prompt: Prompt) -> None:
@@ -42,8 +49,7 @@ def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: 
             raise CosegError(f"One point of {photo.path} is both included and excluded.")
         photos[index] = dataclasses.replace(photo, given=given)
 
-    pairs = example.items() if isinstance(example, Mapping) else example
-    for name, mask in _rows(pairs, _EXAMPLE, 'example={"a.jpg": "a-mask.png"}'):
+    for name, mask in examples:
         index = _position(name, inputs)
         add(index, _example(photos[index], mask))
     for option, points in (("include", include), ("exclude", exclude)):
@@ -51,6 +57,21 @@ def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: 
             index = _position(name, inputs)
             add(index, Point(*_point(photos[index], x, y), is_object=option == "include"))
     return dataclasses.replace(inputs, photos=photos)
+
+
+def _without_masks(inputs: Inputs, examples: list[tuple[Any, ...]]) -> Inputs:
+    """Skip the example masks that lie among the photos. A cut-out may be its own example."""
+
+    def identity(source: object) -> Hashable:
+        return file_identity(Path(source)) if isinstance(source, str | os.PathLike) else None
+
+    named = (inputs.photos[_position(name, inputs)].source for name, _ in examples)
+    masks = {identity(mask) for _, mask in examples} - {None, *map(identity, named)}
+    if not masks:
+        return inputs
+    skipped = {each.path: EXAMPLE for each in inputs.photos if identity(each.source) in masks}
+    photos = [photo for photo in inputs.photos if photo.path not in skipped]
+    return dataclasses.replace(inputs, photos=photos, skipped=inputs.skipped | skipped)
 
 
 def _rows(given: Iterable[Any], kinds: tuple[Any, ...], form: str) -> list[tuple[Any, ...]]:
@@ -117,4 +138,6 @@ def _example(photo: Photo, given: PhotoLike) -> MaskPrompt:
             f"The mask {name} is {mask.shape[1]}x{mask.shape[0]}, but {photo.path} is "
             f"{width}x{height} when upright. An example must have its photo's size."
         )
+    if may_be_inverted(source, mask):
+        raise CosegError(f"The mask {name} for {photo.path} {INVERTED}")
     return MaskPrompt.of(mask)

@@ -3,22 +3,22 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, overload
 
-import numpy as np
-
 from coseg import __version__
-from coseg.core.arrays import Mask, Size
-from coseg.core.errors import must_read
-from coseg.core.photo import Photo
-from coseg.core.prompts import Prompt
-from coseg.io.decode import read_mask
+from coseg.core.errors import CosegError, listed
+from coseg.core.png import is_encoded_here
+from coseg.core.prompts import standing_edit
+from coseg.pipeline.earlier import Changes, Earlier
+from coseg.pipeline.edits import edited, keep_edits, with_edits
+from coseg.pipeline.result import Location, Result
 from coseg.report import render_report
 from coseg.store.corrections import is_followed, load_corrections, save_correction
 from coseg.store.documents import encode_document
 from coseg.store.folder import OwnedFolder
+from coseg.store.journal import Journal
 from coseg.store.results_file import (
     FORMAT,
     INDEX,
@@ -26,75 +26,8 @@ from coseg.store.results_file import (
     Entry,
     PromptsByOption,
     ResultsFile,
-    Status,
     read_results,
 )
-
-
-def status_of(photo: Photo, *, is_empty: bool, no_absent: bool) -> Status:
-    """An empty mask means absent, unless the run rules that out and no example says so."""
-    return "absent" if is_empty and (photo.prompts.is_mask or not no_absent) else "found"
-
-
-@dataclass(frozen=True)
-class Location:
-    """Where the photos are (None if they were given in memory) and where the masks are."""
-
-    photos: Path | None
-    out: Path
-
-
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    """The outcome for one photo.
-
-    Attributes
-    ----------
-    path
-        Relative to the folder of photos, with forward slashes. Pictures in memory are numbered.
-    group
-        The name of the photo's group.
-    status
-        ``"found"``, ``"absent"`` (the mask is all false) or ``"failed"`` (see `error`).
-    confidence
-        From 0 to 1. Check the lowest first.
-    size
-        The upright ``(height, width)``; ``(0, 0)`` if the photo failed.
-    digest
-        The SHA-256 of the photo's content.
-    details
-        Figures particular to the method.
-    prompts, correction
-        The prompts that came with the run, and the fingerprint of any that were added since.
-    """
-
-    path: str
-    group: str
-    status: Status
-    confidence: float = 0.0
-    error: str | None = None
-    size: Size = (0, 0)
-    digest: str | None = field(default=None, repr=False)
-    details: Mapping[str, float] = field(default_factory=dict, repr=False)
-    prompts: tuple[Prompt, ...] = field(default=(), repr=False)
-    correction: str | None = field(default=None, repr=False)
-    mask_name: str | None = field(default=None, repr=False)
-    preview_name: str | None = field(default=None, repr=False)
-    location: Location = field(repr=False, compare=False)
-
-    @property
-    def mask(self) -> Mask:
-        """Boolean ``(height, width)``, read anew on each use; of size zero if the photo failed."""
-        if self.mask_name is None:
-            return np.zeros((0, 0), bool)
-        file = self.location.out / self.mask_name
-        with must_read(f"The mask {file}"):
-            return read_mask(file)
-
-    @property
-    def source(self) -> Path | None:
-        """The photo's file, unless it was given in memory."""
-        return self.location.photos and self.location.photos / self.path
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -113,6 +46,10 @@ class Results(Sequence[Result]):
         Files that were not taken for photos, with the reason.
     notices
         What the user should know about the run.
+    folders
+        Those that were searched, relative to the photos. None if that was not recorded.
+    changes
+        After a rerun, how many masks are ``new``, ``changed``, ``kept`` and ``removed``.
     """
 
     images: tuple[Result, ...]
@@ -125,6 +62,9 @@ class Results(Sequence[Result]):
     skipped: Mapping[str, str] = field(default_factory=dict)
     notices: Sequence[str] = ()
     seconds: float = 0.0
+    version: str = __version__
+    folders: Sequence[str] | None = None
+    changes: Changes | None = field(default=None, compare=False)
 
     @overload
     def __getitem__(self, index: int) -> Result: ...
@@ -153,7 +93,9 @@ class Results(Sequence[Result]):
         return [
             each.path
             for each in self
-            if each.digest and not is_followed(corrections.get(each.digest, ()), each.correction)
+            if each.digest
+            and not each.edit
+            and not is_followed(corrections.get(each.digest, ()), each.correction)
         ]
 
     def files(self) -> list[str]:
@@ -161,34 +103,82 @@ class Results(Sequence[Result]):
         return [name for each in self for name in (each.mask_name, each.preview_name) if name]
 
     def save(self, out: str | os.PathLike[str]) -> None:
-        """Write the masks, ``results.json``, ``report.html`` and any corrections to a folder."""
-        folder = OwnedFolder(Path(out))
-        sources = [each.source for each in self if each.source]
-        folder.claim([*self.files(), INDEX, REPORT], inputs=sources)
-        for name in self.files():
-            folder.write(name, (self.location.out / name).read_bytes())
-        own, theirs = load_corrections(self.location.out), load_corrections(folder.path)
-        for each in self:
-            if each.digest in own and each.digest not in theirs:
-                save_correction(folder.path, each.digest, each.path, own[each.digest])
-        self.complete(folder)
+        """Write the masks, ``results.json``, ``report.html`` and any corrections to a folder.
+
+        Masks that were edited there are kept.
+        """
+        with OwnedFolder(Path(out)).held("a Python program") as folder:
+            earlier = earlier_in(folder)
+            results = self.current()
+            earlier.check_none_is_lost(results)
+            sources = [each.source for each in results if each.source]
+            folder.claim([*results.files(), INDEX, REPORT], inputs=sources)
+            journal = Journal(folder.path)
+            for name in results.files():
+                journal.note(name, content := (results.location.out / name).read_bytes())
+                folder.write(name, content)
+            own, theirs = load_corrections(results.location.out), load_corrections(folder.path)
+            for each in results:
+                if each.digest in own and each.digest not in theirs:
+                    save_correction(folder.path, each.digest, each.path, own[each.digest])
+            edits = (
+                each.edit or standing_edit(theirs.get(str(each.digest), ())) for each in results
+            )
+            images = [
+                edited(each, e) if e else each for each, e in zip(results, edits, strict=True)
+            ]
+            replace(results, images=keep_edits(images, folder)).complete(folder)
 
     def complete(self, folder: OwnedFolder) -> None:
         """Add the index and the report to a folder that holds `files`, and drop what is stale."""
-        index = self.index_for(folder.path)
-        folder.write(INDEX, encode_document(index))
-        folder.write(REPORT, render_report(index))
+        self._write_index(folder)
         folder.prune([*self.files(), INDEX, REPORT])
+        Journal(folder.path).close()
+
+    def with_edits_kept(self, folder: OwnedFolder, only: int | None = None) -> Self:
+        """Make corrections of the masks that were edited in `folder`, which holds these results.
+
+        With `only`, just the photo at that position is looked at.
+        """
+        images, span = list(self), slice(None) if only is None else slice(only, only + 1)
+        images[span] = with_edits(images[span], Journal(folder.path))
+        results = replace(self, images=keep_edits(images, folder))
+        if any(each.edit for each in images):
+            results._write_index(folder)
+        return results
 
     @classmethod
     def load(cls, out: str | os.PathLike[str]) -> Self:
-        """Open the output folder of an earlier run."""
-        out = Path(out).resolve()
+        """Open the output folder of a finished run. The status of an edited mask follows it."""
+        if Journal(Path(out)).is_open:
+            raise CosegError(
+                f"A run or a save into {out} is under way or was stopped, so its masks are not "
+                "all there yet. Let it finish, or repeat it."
+            )
+        return cls.of_index(Path(out))._as_masks_stand()
+
+    def current(self) -> Self:
+        """These results after whatever has since happened in their folder."""
+        out = self.location.out
+        return self.load(out) if (out / INDEX).exists() else self._as_masks_stand()
+
+    @classmethod
+    def of_index(cls, out: Path) -> Self:
+        """What ``results.json`` says, whatever has become of the masks."""
+        out = out.resolve()
         index = read_results(out)
         places = [Path(os.path.normpath(out / place)) for place in index.photos]
         location = Location(next(filter(Path.is_dir, places), next(iter(places), None)), out)
         images = tuple(_result(entry, location) for entry in index.images)
         return cls(images=images, location=location, **{key: getattr(index, key) for key in _PLAIN})
+
+    def _as_masks_stand(self) -> Self:
+        return replace(self, images=with_edits(self, Journal(self.location.out)))
+
+    def _write_index(self, folder: OwnedFolder) -> None:
+        index = self.index_for(folder.path)
+        folder.write(INDEX, encode_document(index))
+        folder.write(REPORT, render_report(index))
 
     def index_for(self, out: Path) -> ResultsFile:
         """The content of ``results.json``, were it in the folder `out`."""
@@ -199,14 +189,29 @@ class Results(Sequence[Result]):
             if photos.resolve().anchor == out.anchor:
                 places.append(Path(os.path.relpath(photos.resolve(), out)).as_posix())
         plain = {key: getattr(self, key) for key in _PLAIN}
-        return ResultsFile(FORMAT, __version__, places, **plain, images=list(map(_entry, self)))
+        return ResultsFile(FORMAT, photos=places, **plain, images=list(map(_entry, self)))
 
 
-_PLAIN = ("method", "parameters", "model", "device", "seconds", "notices", "skipped", "learned")
+def earlier_in(folder: OwnedFolder) -> Earlier:
+    """What a folder holds, once its edited masks are safe from being written over."""
+    has_index = (folder.path / INDEX).exists()
+    results = Results.of_index(folder.path).with_edits_kept(folder) if has_index else ()
+    unlisted = folder.names - {each.mask_name for each in results}
+    masks = (folder.path / name for name in sorted(unlisted) if name.startswith("masks/"))
+    if foreign := [m for m in masks if m.is_file() and not is_encoded_here(m.read_bytes())]:
+        raise CosegError(
+            f"These masks were edited, but no {INDEX} says which photos they belong to: "
+            f"{listed(map(str, foreign))}. Move them away, and give each with --example."
+        )
+    return Earlier(results)
+
+
+_PLAIN = {"version", "method", "parameters", "model", "device", "seconds", "notices", "skipped"}
+_PLAIN |= {"learned", "folders"}
 # The fields of a `Result` that an `Entry` holds as they are, and their names there.
 _KEYS = {key: key for key in ("path", "group", "status", "confidence", "error", "details")}
 _KEYS |= {"correction": "correction", "digest": "sha256"}
-_KEYS |= {"mask_name": "mask", "preview_name": "preview"}
+_KEYS |= {"mask_name": "mask", "mask_digest": "mask_sha256", "preview_name": "preview"}
 
 
 def _entry(result: Result) -> Entry:

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
 from functools import partial
 from itertools import chain, repeat
@@ -13,16 +13,21 @@ from pathlib import Path
 
 from coseg.core.errors import CosegError
 from coseg.core.photo import Photo
-from coseg.core.prompts import Prompts, fingerprint
+from coseg.core.png import png_digest
+from coseg.core.prompts import Prompts, fingerprint, standing_edit
 from coseg.core.workers import WAKE_SECONDS, Workers, thread_pool
 from coseg.io.names import mask_names
 from coseg.pipeline import engine
 from coseg.pipeline.cluster import ClusterWorkers
+from coseg.pipeline.edits import with_edits
 from coseg.pipeline.engine import Answer, Attempt, Failure, Fit
 from coseg.pipeline.job import Job
-from coseg.pipeline.results import Location, Result, Results, status_of
-from coseg.store.corrections import CORRECTIONS, REMEDY, load_corrections
+from coseg.pipeline.prompting import EXAMPLE
+from coseg.pipeline.result import Location, Result, status_of
+from coseg.pipeline.results import Results, earlier_in
+from coseg.store.corrections import CORRECTIONS, REMEDY, corrected_paths, load_corrections
 from coseg.store.folder import OwnedFolder
+from coseg.store.journal import Journal
 from coseg.store.model_file import load_model, save_model
 from coseg.store.results_file import INDEX, REPORT
 
@@ -34,7 +39,7 @@ def run_job(
     folder: OwnedFolder,
     workers: Workers,
     progress: Progress | None = None,
-    keep: Iterable[Result] = (),
+    keep: Sequence[Result] = (),
 ) -> Results:
     """Write each photo's mask and preview into `folder`, which is untouched if a check fails.
 
@@ -45,13 +50,19 @@ def run_job(
     run.results.update((result.path, result) for result in keep)
     [device] = workers.map(type(job.method).prepare, [job.method])
     groups = run.survey()
+    run.earlier.check_none_is_lost([*chain(*groups.values()), *keep])
 
     files = [photo.source for photo in job.inputs.photos if isinstance(photo.source, Path)]
     folder.claim([*chain(*run.names.values()), INDEX, REPORT], inputs=files)
+    if job.only_new:
+        run.keep_finished(chain(*groups.values()))
     run.segment(groups)
+    images = tuple(run.results[photo.path] for photo in job.inputs.photos)
+    # The drive may have gone meanwhile.
+    run.earlier.check_none_is_lost(images)
 
     return Results(
-        images=tuple(run.results[photo.path] for photo in job.inputs.photos),
+        images=images,
         location=run.location,
         method=job.method.name,
         parameters=dataclasses.asdict(job.method) | {"no_absent": job.no_absent},
@@ -61,6 +72,8 @@ def run_job(
         skipped=job.inputs.skipped,
         notices=sorted(run.notices),
         seconds=round(time.perf_counter() - started, 2),
+        folders=job.inputs.folders,
+        changes=run.earlier.changes(images),
     )
 
 
@@ -72,6 +85,11 @@ class _Run:
     ) -> None:
         self.job, self.folder, self.workers, self.progress = job, folder, workers, progress
         self.model = load_model(job.model, job.method.model_kind) if job.model else None
+        self.earlier, self.journal = earlier_in(folder), Journal(folder.path)
+        if root := job.inputs.root:
+            self.earlier.forget(
+                root / path for path, why in job.inputs.skipped.items() if why == EXAMPLE
+            )
         self.corrections = load_corrections(folder.path)
         self.location = Location(job.inputs.root, folder.path.resolve())
         paths = [photo.path for photo in job.inputs.photos]
@@ -103,7 +121,18 @@ class _Run:
                     f"A worker cannot read {photo.source}: {found.message}. Every worker needs "
                     "the photos at the same path as this machine, and the same extras."
                 )
+        self._note_unused_corrections([*chain(*groups.values())])
         return groups
+
+    def _note_unused_corrections(self, photos: list[Photo]) -> None:
+        digests, named = {photo.digest for photo in photos}, corrected_paths(self.folder.path)
+        unused = {path for digest, path in named.items() if digest not in digests}
+        self.notices += [
+            f"{photo.path} has a correction that is not applied, as it was made for other content. "
+            f"If the picture is the same, change its sha256 in {CORRECTIONS} to {photo.digest}."
+            for photo in photos
+            if photo.path in unused and not photo.correction
+        ]
 
     def _corrected(self, photo: Photo) -> Photo:
         correction = self.corrections.get(photo.digest, ())
@@ -115,6 +144,22 @@ class _Run:
         if correction and photo.prompts.is_mask:
             self.notices.append(f"{photo.path} follows its saved correction, not its example.")
         return dataclasses.replace(photo, correction=correction)
+
+    def keep_finished(self, photos: Iterable[Photo]) -> None:
+        """Take over the earlier results of `photos`, with their files under today's names."""
+        files = {}  # Two photos may have swapped names, so all is read before any is written.
+        for photo in photos:
+            if (before := self.earlier.of(photo)) is None or before.is_overtaken:
+                continue
+            # An edit could get no preview while its photo was not in its old place.
+            if before.source == photo.source or not standing_edit(photo.correction):
+                names = self.names[photo.path]
+                for old, new in zip((before.mask_name, before.preview_name), names, strict=True):
+                    if old != new and (file := self.folder.path / str(old)).is_file():
+                        files[new] = file.read_bytes()
+                self._keep(photo, before)
+        for name, content in files.items():
+            self._write(name, content)
 
     def segment(self, groups: Mapping[str, list[Photo]]) -> None:
         """Run just enough groups side by side to fill the workers: each holds its sample."""
@@ -133,7 +178,9 @@ class _Run:
                 self.workers.stopped = len(self.results) < len(self.names)
 
     def _group(self, name: str, photos: list[Photo]) -> None:
-        method = self.job.method
+        method, waiting = self.job.method, [p for p in photos if p.path not in self.results]
+        if not (waiting or self.job.save_model):
+            return
         fit = Fit(self.model) if self.job.model else self._fit(photos)
         if fit.model is not None:
             if learned := method.learned(fit.model):
@@ -144,10 +191,10 @@ class _Run:
         model = fit.model
         if isinstance(self.workers, ClusterWorkers):
             model = self.workers.share(model)
-        predictions = (fit.predictions.get(engine.key(method, photo)) for photo in photos)
+        predictions = (fit.predictions.get(engine.key(method, photo)) for photo in waiting)
         segment = partial(Attempt(engine.segment), method)
-        answers = self.workers.map(segment, repeat(model), photos, predictions)
-        for photo, answer in zip(photos, answers, strict=True):
+        answers = self.workers.map(segment, repeat(model), waiting, predictions)
+        for photo, answer in zip(waiting, answers, strict=True):
             self._record(photo, answer)
 
         readable = {self.results[photo.path].digest for photo in photos} - {None}
@@ -170,9 +217,11 @@ class _Run:
         )
         if isinstance(answer, Failure):
             self.results[photo.path] = result(status="failed", error=answer.message)
+        elif before := self._edited_meanwhile(photo):
+            self._keep(photo, before)
         else:
             mask_name, preview_name = self.names[photo.path]
-            self.folder.write(mask_name, answer.mask)
+            self._write(mask_name, answer.mask)
             self.folder.write(preview_name, answer.preview)
             self.results[photo.path] = result(
                 status=status_of(photo, is_empty=answer.is_empty, no_absent=self.job.no_absent),
@@ -182,9 +231,34 @@ class _Run:
                 details=answer.details,
                 correction=fingerprint(photo.correction),
                 mask_name=mask_name,
+                mask_digest=png_digest(answer.mask),
                 preview_name=preview_name,
             )
         self._advance(photo)
+
+    def _edited_meanwhile(self, photo: Photo) -> Result | None:
+        """A photo's earlier result, if its mask was edited after this run began."""
+        before = self.earlier.of(photo)
+        if before is None or before.mask_name != self.names[photo.path][0]:
+            return None
+        return before if with_edits([before], self.journal)[0].edit else None
+
+    def _keep(self, photo: Photo, before: Result) -> None:
+        mask_name, preview_name = self.names[photo.path]
+        self.results[photo.path] = dataclasses.replace(
+            before,
+            path=photo.path,
+            group=photo.group,
+            prompts=photo.given or before.prompts,
+            mask_name=mask_name,
+            preview_name=preview_name,
+            location=self.location,
+        )
+        self._advance(photo)
+
+    def _write(self, name: str, content: bytes) -> None:
+        self.journal.note(name, content)
+        self.folder.write(name, content)
 
     def _advance(self, photo: Photo) -> None:
         """Report progress: a photo is half done once it is described."""

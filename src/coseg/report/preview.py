@@ -34,6 +34,16 @@ def preview(picture: Picture, mask: Mask) -> bytes:
     return encode_jpeg(overlay(resize(thinned(picture), size), thinned(mask)), quality=80)
 
 
+def could_show(shown: Picture, mask: Mask) -> bool:
+    """Whether a preview is bright along a mask's outline, and dim everywhere beyond it."""
+    inside = (coverage(mask, shown.shape) > 0.5).view(np.uint8)
+    bright = cv2.cvtColor(shown, cv2.COLOR_RGB2GRAY) > 150
+    near = np.ones((9, 9), np.uint8)  # Leaves room for the width of the line, and for JPEG.
+    outline = inside > cv2.erode(inside, near[:3, :3])
+    strays = bright > cv2.dilate(inside, near), outline > cv2.dilate(bright.view(np.uint8), near)
+    return not np.any(strays)
+
+
 def encode_jpeg(picture: Picture, *, quality: int) -> bytes:
     bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

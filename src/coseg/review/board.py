@@ -83,8 +83,13 @@ class Board:
     def adopt(self, results: Results) -> None:
         """Take the results of a save as the new state on disk."""
         with self._changed:
-            self.results = results
             self._rewriting.clear()
+            self.take(results)
+
+    def take(self, results: Results) -> None:
+        """Show the results that are new."""
+        with self._changed:
+            self.results = results
             for index, result in enumerate(results):
                 if result is not self.states[index].result:
                     photo = dataclasses.replace(

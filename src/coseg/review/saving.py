@@ -5,25 +5,25 @@ import threading
 from collections.abc import Callable, Collection
 from functools import partial
 
-from coseg.core.errors import CosegError
 from coseg.core.workers import Workers
 from coseg.pipeline.job import Job
 from coseg.pipeline.results import Results
 from coseg.pipeline.run import Progress, run_job
 from coseg.review.board import Board
 from coseg.store.folder import OwnedFolder
-from coseg.store.results_file import INDEX
 
 
 class Saver:
     """Saves in a thread of its own, and tells the board how far that has come."""
 
-    def __init__(self, board: Board, workers: Workers) -> None:
-        self._board, self._workers = board, workers
-        self._index = board.results.location.out / INDEX
-        self._known_index = self._read_index()
+    def __init__(self, board: Board, folder: OwnedFolder, workers: Workers) -> None:
+        self._board, self._folder, self._workers = board, folder, workers
         self._running: tuple[threading.Thread, Workers] | None = None
         self._lock = threading.Lock()  # Keeps `_running` in step with what the board says.
+
+    @property
+    def is_saving(self) -> bool:
+        return self._running is not None
 
     def start(self, on_saved: Callable[[Results, set[str]], None]) -> None:
         """Save the corrected groups, unless a save is under way, and pass on results and groups."""
@@ -55,17 +55,10 @@ class Saver:
 
     def _rewrite(self, groups: set[str], workers: Workers) -> Results:
         board = self._board
-        if self._read_index() != self._known_index:
-            raise CosegError(
-                f"Another command has rewritten {self._index.parent}. Start `coseg review` again; "
-                "corrections are kept."
-            )
-        # A run would take a missing photo for a failed one, and delete its mask.
+        # A run would replace the mask of a photo that has changed.
         board.check_photos(groups)
         board.begin_rewriting(groups)
-        results = _rerun(board.results, groups, workers, partial(self._report, workers))
-        self._known_index = self._read_index()
-        return results
+        return _rerun(board.results, self._folder, groups, workers, partial(self._report, workers))
 
     def _report(self, workers: Workers, done: float) -> None:
         # A run that fails in one group does not wait for the others, which may report after it.
@@ -73,15 +66,15 @@ class Saver:
             if self._running and self._running[1] is workers:
                 self._board.announce(saving=done)
 
-    def _read_index(self) -> bytes | None:
-        return self._index.read_bytes() if self._index.exists() else None
-
 
 def _rerun(
-    saved: Results, groups: Collection[str], workers: Workers, progress: Progress
+    saved: Results,
+    folder: OwnedFolder,
+    groups: Collection[str],
+    workers: Workers,
+    progress: Progress,
 ) -> Results:
     """Rewrite the masks of `groups` under the corrections on disk, then the index and report."""
-    folder = OwnedFolder(saved.location.out)
     keep = [result for result in saved if result.group not in groups]
     fresh = run_job(Job.of(saved), folder, workers, progress, keep)
 

@@ -30,14 +30,16 @@ def serve(out: Path, port: int = 0) -> Iterator[tuple[str, Session]]:
     token = secrets.token_urlsafe(24)
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(port))
-        session = stack.enter_context(closing(Session(out, stack.enter_context(local_workers()))))
+        root = f"http://{HOST}:{listener.getsockname()[1]}/"
+        workers = stack.enter_context(local_workers())
+        session = stack.enter_context(closing(Session(out, workers, f"`coseg review` at {root}")))
         app = create_app(session, token)
         server = make_server(
             HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
         )
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         stack.callback(server.shutdown)
-        yield f"http://{HOST}:{server.port}/?token={token}", session
+        yield f"{root}?token={token}", session
 
 
 def _listen(port: int) -> socket.socket:

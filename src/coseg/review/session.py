@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from coseg.core.errors import CosegError
 from coseg.core.png import decode_mask
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import MaskPrompt, Point, Prompt
+from coseg.core.prompts import MaskPrompt, Point, Prompt, standing_edit
 from coseg.core.workers import Workers
 from coseg.pipeline import engine
 from coseg.pipeline.results import Results
@@ -23,6 +24,7 @@ from coseg.review.refit import Refitter
 from coseg.review.saving import Saver
 from coseg.review.state import PhotoState
 from coseg.store.corrections import load_corrections, save_correction
+from coseg.store.folder import OwnedFolder
 
 NEAR = 0.01
 """A click replaces the points within this share of the photo's longer side."""
@@ -41,13 +43,16 @@ class Edit(NamedTuple):
 class Session:
     """The review of one output folder. Its methods may be called from any thread."""
 
-    def __init__(self, out: Path, workers: Workers) -> None:
-        results = Results.load(out)
-        self.out = results.location.out
-        self.board = Board(results, load_corrections(self.out))
-        if all(state.fault() for state in self.board.states):  # As when their folder has moved.
-            self.board.check_photos(self.board.members)
-        self._saver = Saver(self.board, workers)
+    def __init__(self, out: Path, workers: Workers, holder: str = "`coseg review`") -> None:
+        self.out = Results.of_index(out).location.out  # Says first what is wrong with any other.
+        with ExitStack() as stack:
+            self._folder = stack.enter_context(OwnedFolder(self.out).held(holder))
+            results = Results.of_index(out).with_edits_kept(self._folder)
+            self.board = Board(results, load_corrections(self.out))
+            if all(state.fault() for state in self.board.states):  # As when their folder has moved.
+                self.board.check_photos(self.board.members)
+            self._release = stack.pop_all().close
+        self._saver = Saver(self.board, self._folder, workers)
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
         self._editing = threading.RLock()
@@ -58,9 +63,10 @@ class Session:
         self._spread(index for unsaved in self.board.unsaved.values() for index in unsaved)
 
     def close(self) -> None:
-        """Stop the work in the background."""
+        """Stop the work in the background, and let other commands into the folder."""
         self._saver.close()
         self._refitter.close()
+        self._release()
 
     def usable(self, index: int) -> PhotoState:
         """A photo, or `CosegError` if it failed, has moved or has changed."""
@@ -71,6 +77,7 @@ class Session:
 
     def outline(self, index: int) -> dict[str, Any]:
         """A photo's latest mask, ahead of its turn in the background."""
+        self._keep_edits(index)
         self._anticipate(self.usable(index))
         self.board.redraft(index)
         return pictures.outline(self.board.states[index])
@@ -113,10 +120,12 @@ class Session:
     def reset(self, index: int) -> Reply:
         """Drop all of a photo's corrections."""
         with self._editing:
+            self._keep_edits(index)
             return self._edit(index, ())
 
     def undo(self) -> Reply:
         with self._editing:
+            self._keep_edits()
             if not self._done:
                 raise CosegError("There is nothing to undo.")
             *earlier, edit = self._done
@@ -124,6 +133,7 @@ class Session:
 
     def redo(self) -> Reply:
         with self._editing:
+            self._keep_edits()
             if not self._undone:
                 raise CosegError("There is nothing to redo.")
             *later, edit = self._undone
@@ -132,6 +142,7 @@ class Session:
     def save(self) -> None:
         """Start to rewrite the corrected groups. The board tells how far that has come."""
         with self._editing:
+            self._keep_edits()
             self._saver.start(self._adopt)
 
     def _adopt(self, results: Results, groups: set[str]) -> None:
@@ -142,19 +153,44 @@ class Session:
             self._spread(index for group in groups for index in board.unsaved[group])
             for group in groups if board.job.teaches else ():
                 self._refitter.request(group)
-            self._spread(board.correct(self._corrected_elsewhere()))
+            self._show_edits()
 
-    def _corrected_elsewhere(self) -> dict[str, Correction]:
-        """Where the file, which a save obeys, differs from the board, as after another review."""
-        stored = load_corrections(self.out)
-        return {
-            state.photo.digest: correction
-            for state in self.board.states
-            if (correction := stored.get(state.photo.digest, ())) != state.photo.correction
+    def _keep_edits(self, only: int | None = None) -> None:
+        """Look for edits of one mask or of all, since an image editor may be open too."""
+        with self._editing:
+            if not self._saver.is_saving:  # A save looks for itself.
+                results = self.board.results.with_edits_kept(self._folder, only)
+                if results != self.board.results:
+                    self.board.take(results)
+                    self._show_edits()
+
+    def _show_edits(self) -> None:
+        """Show the edits that have become corrections. No undo may take one away."""
+        stored, states = load_corrections(self.out), self.board.states
+        edits = {
+            photo.digest: correction
+            for photo in (state.photo for state in states)
+            if standing_edit(correction := stored.get(photo.digest, ()))
+            and correction != photo.correction
         }
+        if edits:
+            with self._refitter.paused():
+                self._spread(edited := self.board.correct(edits))
+            self._done, self._undone = (
+                [each for each in history if each.photo not in edited]
+                for history in (self._done, self._undone)
+            )
+            self.board.announce(canUndo=bool(self._done), canRedo=bool(self._undone))
 
     def _points(self, index: int) -> tuple[Point, ...]:
-        correction = self.board.states[index].photo.correction
+        """The points that a new correction builds on."""
+        self._keep_edits(index)
+        photo = self.board.states[index].photo
+        if standing_edit(correction := photo.correction):
+            raise CosegError(
+                f"The mask of {photo.path} was edited by hand, and this would replace it. "
+                "To drop the edit, reset the photo first."
+            )
         return tuple(each for each in correction if isinstance(each, Point))
 
     def _edit(self, index: int, after: Correction) -> Reply:

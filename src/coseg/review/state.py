@@ -11,10 +11,10 @@ import numpy as np
 from coseg.core.arrays import Mask
 from coseg.core.grids import resize_mask
 from coseg.core.photo import Photo
-from coseg.core.prompts import Prompts
+from coseg.core.prompts import Prompts, standing_edit
 from coseg.io.identity import change_of
 from coseg.pipeline.engine import Answer, Fit
-from coseg.pipeline.results import Result, status_of
+from coseg.pipeline.result import Result, status_of
 from coseg.store.corrections import is_followed
 from coseg.store.results_file import Status
 
@@ -70,8 +70,10 @@ class PhotoState:
 
     @cached_property
     def is_saved(self) -> bool:
-        """Whether the saved mask obeys this photo's correction."""
-        return is_followed(self.photo.correction, self.result.correction)
+        """Whether the saved mask is that of the results, and obeys this photo's correction."""
+        return not self.result.is_overtaken and is_followed(
+            self.photo.correction, self.result.correction
+        )
 
     def fault(self) -> str | None:
         """Why the photo can no longer be used, and the remedy; None if all is well."""
@@ -104,6 +106,7 @@ class PhotoState:
             "confidence": (self.draft.answer if self.draft else self.result).confidence,
             "corrected": bool(self.photo.correction),
             "frozen": Prompts(self.photo.correction).is_mask,
+            "edited": bool(standing_edit(self.photo.correction)),
             "include": tuple((each.x, each.y) for each in points if each.is_object),
             "exclude": tuple((each.x, each.y) for each in points if not each.is_object),
             "changed": change is not None,

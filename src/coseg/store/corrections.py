@@ -1,14 +1,13 @@
-"""Corrections made on the review page, kept beside the masks so that later runs obey them."""
+"""Corrections from the review page and from edited masks, kept so that later runs obey them."""
 
 import hashlib
-import json
 from pathlib import Path
 
 import msgspec
 
 from coseg.core.prompts import Prompt, fingerprint
 from coseg.io.files import write_atomically
-from coseg.store.documents import Record, encode_document, format_of, reading
+from coseg.store.documents import Record, decode_document, encode_document, format_of, reading
 from coseg.store.results_file import PromptsByOption
 
 FORMAT = 2
@@ -37,6 +36,11 @@ def load_corrections(out: Path) -> dict[str, tuple[Prompt, ...]]:
     return {digest: each.prompts for digest, each in _read(out).items()}
 
 
+def corrected_paths(out: Path) -> dict[str, str | None]:
+    """The name that each corrected photo had, by its digest."""
+    return {digest: each.path for digest, each in _read(out).items()}
+
+
 def save_correction(out: Path, digest: str, path: str, prompts: tuple[Prompt, ...]) -> None:
     """Replace one photo's prompts, and keep all others, also of photos that are no longer there.
 
@@ -62,8 +66,13 @@ def _read(out: Path) -> dict[str, _Correction]:
     if not (file := out / CORRECTIONS).exists():
         return {}
     with reading(file, "a coseg corrections file", REMEDY):
-        fields = json.loads(file.read_bytes())
+        fields = decode_document(file)
         if format_of(fields, FORMAT, file) == 1:
             earlier = msgspec.convert(fields["corrections"], list[_CorrectionOfFormat1])
             fields["corrections"] = [_Correction(e.sha256, e.in_order(), e.path) for e in earlier]
-        return {each.sha256: each for each in msgspec.convert(fields, _Corrections).corrections}
+        corrections: dict[str, _Correction] = {}
+        for each in msgspec.convert(fields, _Corrections).corrections:
+            if twin := corrections.get(digest := each.sha256.lower()):
+                each.prompts = twin.prompts + each.prompts
+            corrections[digest] = each
+        return corrections

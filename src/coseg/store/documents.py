@@ -1,6 +1,7 @@
 """The JSON files that coseg keeps. Each has a format number, so that later releases can read it."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +10,6 @@ from typing import Any
 import msgspec
 
 from coseg.core.errors import CosegError
-
-RERUN = "Repeat `coseg run` to write it again."
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -22,8 +21,20 @@ def encode_document(document: Record) -> bytes:
     return json.dumps(msgspec.to_builtins(document), indent=1).encode() + b"\n"
 
 
+def decode_document(path: Path) -> Any:
+    """The JSON in a file, in any of the Unicode encodings that editors save."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(fields := dict(pairs)) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise ValueError(f"the key `{key}` is repeated")
+        return fields
+
+    return json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
+
+
 @contextmanager
-def reading(path: Path, kind: str, remedy: str = RERUN) -> Iterator[None]:
+def reading(path: Path, kind: str, remedy: str) -> Iterator[None]:
     """Turn whatever a missing or damaged file raises while it is read into one clear error."""
     try:
         yield

@@ -5,30 +5,45 @@ and leaves it after the file is deleted, so the list is right wherever a run is 
 """
 
 import contextlib
-import json
+import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
+from typing import Literal, Self
 
-from coseg.core.errors import CosegError
+import msgspec
+
+from coseg.core.errors import CosegError, listed
 from coseg.io.files import MARKER, TEMPORARY, explained, file_identity, leftovers, write_atomically
 from coseg.io.names import fold
+from coseg.store.documents import Record, decode_document, encode_document, reading
+from coseg.store.lock import HOLDER, LOCK, locked
 
-_FORMAT = 1
+_RESULTS = "results"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # What a file manager leaves by looking.
+_CLUTTER |= {LOCK, HOLDER}
+
+
+class _Marker(Record):
+    format: Literal[1]
+    kind: str
+    files: list[str]
+    sha256: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 class OwnedFolder:
     """An output folder, in which coseg replaces and deletes only what it wrote.
 
-    Creating one writes nothing. Then `claim` the names, `write` the files and `prune` the rest.
+    Creating one writes nothing. Then, while it is `held`, `claim` the names, `write` the files
+    and `prune` the rest.
 
     Parameters
     ----------
     path
         A folder that is missing, empty, or marked with the same `kind`.
     kind
-        What the folder holds. Output of one kind never replaces another's.
+        What the folder holds. Output of one kind never replaces another's. Results keep their
+        edits as corrections; any other kind refuses to replace a file that was edited.
 
     Raises
     ------
@@ -36,7 +51,7 @@ class OwnedFolder:
         If the folder is someone else's, or cannot be written.
     """
 
-    def __init__(self, path: Path, kind: str = "results") -> None:
+    def __init__(self, path: Path, kind: str = _RESULTS) -> None:
         self.path = path
         self.kind = kind
         with explained("use", path):
@@ -45,7 +60,19 @@ class OwnedFolder:
                 raise CosegError(f"{nearest} is not a folder. Choose another output folder.")
             if not os.access(nearest, os.W_OK | os.X_OK):
                 raise CosegError(f"{nearest} cannot be written. Choose another output folder.")
-            self._names = self._read_marker() if nearest == path else set()
+            self._read_marker()
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The files that coseg has written or is about to write."""
+        return frozenset(self._names)
+
+    @contextlib.contextmanager
+    def held(self, holder: str) -> Iterator[Self]:
+        """Keep other commands out. They are told of `holder`, as in "in use by `holder`"."""
+        with locked(self.path, holder):
+            self._read_marker()  # Another command may have ended just now.
+            yield self
 
     def claim(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
         """Mark the folder, and record the relative, forward-slash `names` about to be written.
@@ -58,6 +85,7 @@ class OwnedFolder:
         """
         names = set(names)
         with explained("use", self.path):
+            self._check_untouched()
             for name in sorted(names - self._names - self._aliases(names, self._names)):
                 if not _stays_inside(name):
                     raise CosegError(f"{name} is not a name inside {self.path}. Rename the photo.")
@@ -74,13 +102,15 @@ class OwnedFolder:
                         f"{path} is an input, but would be replaced as earlier output. "
                         "Copy it elsewhere, or choose another output folder."
                     )
-        self._record(self._names | names)
+        self._record(self._names | names, {})
 
     def write(self, name: str, data: bytes) -> None:
         """Write a claimed file atomically. Threads may do so side by side."""
         if name not in self._names:
             raise ValueError(f"{name} was not claimed")
         write_atomically(self.path / name, data)
+        if self.kind != _RESULTS:
+            self._digests[name] = _digest(data)
 
     def prune(self, keep: Iterable[str]) -> None:
         """Delete coseg's files other than `keep`, what killed writes left, and emptied folders."""
@@ -95,34 +125,44 @@ class OwnedFolder:
             for folder in sorted(folders, reverse=True):
                 with contextlib.suppress(OSError):  # It is not empty, or is gone.
                     (self.path / folder).rmdir()
-        self._record(keep)
+        self._record(keep, self._digests)
 
-    def _read_marker(self) -> set[str]:
-        marker = self.path / MARKER
-        if not marker.exists():
-            if all(p.name in _CLUTTER or p.match(TEMPORARY) for p in self.path.iterdir()):
-                return set()
+    def _read_marker(self) -> None:
+        file = self.path / MARKER
+        self._names, self._digests = set[str](), dict[str, str]()
+        if not file.exists():
+            found = self.path.iterdir() if self.path.is_dir() else ()
+            if all(each.name in _CLUTTER or each.match(TEMPORARY) for each in found):
+                return
             raise CosegError(
                 f"{self.path} holds files that coseg did not write. Choose a new or empty folder."
             )
-        try:
-            content = json.loads(marker.read_bytes())
-            kind, names = content["kind"], set(content["files"])
-            readable = content["format"] == _FORMAT and all(map(_stays_inside, names))
-        except (ValueError, KeyError, TypeError):
-            readable = False
-        if not readable:
-            raise CosegError(f"{marker} is damaged or from a newer coseg. Choose another folder.")
-        if kind != self.kind:
+        with reading(file, "a marker that this coseg knows", "Choose another folder."):
+            marker = msgspec.convert(decode_document(file), _Marker)
+            if not all(map(_stays_inside, marker.files)):
+                raise ValueError("it lists a file outside its folder")
+        if marker.kind != self.kind:
             raise CosegError(
-                f"{self.path} holds coseg's {kind}, not its {self.kind}. Choose another folder."
+                f"{self.path} holds coseg's {marker.kind}, not its {self.kind}. "
+                "Choose another folder."
             )
-        return names
+        self._names, self._digests = set(marker.files), marker.sha256
 
-    def _record(self, names: set[str]) -> None:
-        content = {"format": _FORMAT, "kind": self.kind, "files": sorted(names)}
-        write_atomically(self.path / MARKER, json.dumps(content, indent=0).encode())
-        self._names = names
+    def _record(self, names: set[str], digests: dict[str, str]) -> None:
+        marker = _Marker(1, self.kind, sorted(names), digests)
+        write_atomically(self.path / MARKER, encode_document(marker))
+        self._names, self._digests = names, digests
+
+    def _check_untouched(self) -> None:
+        def is_edited(name: str) -> bool:
+            file = self.path / name
+            return file.is_file() and _digest(file.read_bytes()) != self._digests[name]
+
+        if edited := sorted(filter(is_edited, self._digests)):
+            raise CosegError(
+                f"These files in {self.path} have been edited since coseg wrote them: "
+                f"{listed(edited)}. Move or delete them, or choose another folder."
+            )
 
     def _obstacle(self, name: str) -> Path | None:
         """What exists under `name`, or in place of a folder above it."""
@@ -141,6 +181,10 @@ class OwnedFolder:
             and (file := file_identity(self.path / name, follow=False))
             and file == file_identity(self.path / other, follow=False)
         }
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _stays_inside(name: str) -> bool:

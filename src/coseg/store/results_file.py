@@ -1,6 +1,5 @@
 """``results.json``, the index of an output folder."""
 
-import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -8,7 +7,7 @@ import msgspec
 
 from coseg.core.errors import CosegError
 from coseg.core.prompts import MaskPrompt, Point, Prompt
-from coseg.store.documents import Record, format_of, reading
+from coseg.store.documents import Record, decode_document, format_of, reading
 
 FORMAT = 1
 INDEX, REPORT = "results.json", "report.html"
@@ -56,6 +55,11 @@ class Entry(Record):
     details: dict[str, float] = msgspec.field(default_factory=dict)
     hints: PromptsByOption | None = None
     correction: str | None = None
+    mask_sha256: str | None = None
+
+    def __post_init__(self) -> None:
+        self.sha256 = self.sha256 and self.sha256.lower()
+        self.mask_sha256 = self.mask_sha256 and self.mask_sha256.lower()
 
 
 class ResultsFile(Record):
@@ -71,12 +75,19 @@ class ResultsFile(Record):
     skipped: dict[str, str]
     learned: dict[str, dict[str, dict[str, float]]]
     images: list[Entry]
+    folders: list[str] | None = None
 
 
 def read_results(out: Path) -> ResultsFile:
     if not (out / INDEX).is_file():
         raise CosegError(f"{out} has no {INDEX}. Give the folder that `coseg run -o` wrote.")
-    with reading(out / INDEX, "a coseg results file"):
-        fields = json.loads((out / INDEX).read_bytes())
+    with reading(
+        out / INDEX, "a coseg results file", "Mend it, or delete it and repeat `coseg run`."
+    ):
+        fields = decode_document(out / INDEX)
         format_of(fields, FORMAT, out / INDEX)
-        return msgspec.convert(fields, ResultsFile)
+        index = msgspec.convert(fields, ResultsFile)
+        for each in index.images:
+            if (each.mask is None) != (each.status == "failed"):
+                raise ValueError(f"{each.path} must have either a mask or the status `failed`")
+        return index

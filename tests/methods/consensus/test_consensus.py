@@ -8,7 +8,7 @@ from skimage import data
 
 import coseg
 from benchmarks.sets import groups_of
-from coseg.io.decode import read_mask
+from coseg.io.masks import read_mask
 from coseg.methods.consensus import method
 from coseg.vision.scores import jaccard
 

@@ -152,7 +152,8 @@ function tagsOf(photo) {
   return [
     photo.status === "failed" && ["Failed", "failed"],
     isAbsent && ["Absent", photo.frozen ? "corrected" : ""],
-    photo.frozen && !isAbsent && ["Correct", "corrected"],
+    photo.edited && ["Edited", "corrected"],
+    photo.frozen && !photo.edited && !isAbsent && ["Correct", "corrected"],
     photo.corrected && !photo.frozen && ["Clicked", "corrected"],
     photo.changed && !photo.corrected && ["Changed", "changed"],
   ]
