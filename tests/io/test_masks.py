@@ -77,6 +77,13 @@ def test_what_is_erased_is_background_and_the_rest_still_counts(ink, backdrop, e
     assert np.array_equal(read_mask(painted(ink, backdrop, erased)), RING)
 
 
+@pytest.mark.parametrize("erased", [SPOT, BORDER], ids=["spot", "border"])
+def test_a_mask_from_a_soft_brush_is_no_cut_out(erased):
+    soft = cv2.GaussianBlur(RING * np.uint8(255), (0, 0), 3)
+    rgba = np.dstack([soft] * 3 + [~erased * np.uint8(255)])
+    assert np.array_equal(read_mask(rgba), (soft > 127) & ~erased)
+
+
 def test_masks_that_are_mostly_erased():
     assert np.array_equal(read_mask(painted(PAPER, BLACK, MOST)), RING)
     for ink in (PAPER, BLACK, RED):

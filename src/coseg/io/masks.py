@@ -58,9 +58,13 @@ def _object_in(colour: Array, alpha: Array | None) -> Mask:
 
 def _own_backdrop(colour: Array, opaque: Mask) -> int | None:
     """Black or white, if what is opaque is a mask with parts erased, and not the object alone."""
-    pixels = np.atleast_3d(colour)[opaque]
-    if not pixels.any():  # A black silhouette, unless the black lies all around.
-        return 0 if opaque[frame(opaque.shape)].mean() > 1 / 2 else None
+    colour = np.atleast_3d(colour)
+    pixels, black = colour[opaque], opaque & ~colour.any(axis=2)
+    if black[frame(black.shape)].mean() > 1 / 2:
+        return 0
+    is_grey = (pixels == pixels[:, :1]).all()
+    if is_grey and 1 / 4 < black.sum() / len(pixels) < 1:  # All black would be a silhouette.
+        return 0
     inks = _inks(pixels)
     levels = (level for level in (0, 255) if (inks == level).all(axis=1).any())
     return next(levels, None) if len(inks) > 1 else None
@@ -68,7 +72,9 @@ def _own_backdrop(colour: Array, opaque: Mask) -> int | None:
 
 def _drawn_in(colour: Array) -> Mask:
     """The object in a picture without transparency."""
-    channels = np.moveaxis(np.atleast_3d(colour), -1, 0)
+    if colour.ndim == 2:
+        return _bright(colour)
+    channels = np.moveaxis(colour, -1, 0)
     brightness = np.maximum.reduce(channels)
     if colour.dtype != np.uint8 or (brightness - np.minimum.reduce(channels)).max() <= _NOISE:
         return _bright(brightness)
