@@ -1,7 +1,7 @@
-"""What the group, an example, clicks and the outline at full size each add to consensus."""
+"""What the group, an example, clicks and each step add to consensus."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -12,24 +12,41 @@ import coseg
 from benchmarks.output import plot, print_head, print_row, run_experiments
 from benchmarks.sets import SETS, Group, groups_of
 from coseg.core.arrays import Mask
-from coseg.core.grids import resize_mask
+from coseg.core.grids import scaled_box
+from coseg.core.prediction import bounds_of
 from coseg.core.workers import local_workers
-from coseg.refine.stages import EdgeCut
-from coseg.vision.scores import BOUNDARY_TOLERANCE, boundary_f, jaccard
+from coseg.methods.consensus.strays import RegionTokens
+from coseg.vision.scores import jaccard
 
 CLICKS = 5
+ABLATIONS = {"fast": ("CloserLook",), "balanced": ("strays", "WholeObject", "EdgeCut")}
 
 
 @dataclass(frozen=True)
 class Interpolate:
+    """Takes the place of the cut along the photo's edges."""
+
     def __call__(self, prediction, scene):
-        return prediction.redrawn(resize_mask(prediction.mask, scene.photo.size))
+        size = scene.photo.size
+        boxes = (scaled_box(each.box, prediction.size, size) for each in prediction.instances)
+        pairs = zip(prediction.instances, map(bounds_of, boxes), strict=True)
+        instances = tuple(replace(each, bounds=bounds) for each, bounds in pairs)
+        return replace(prediction, size=size, instances=instances)
 
 
-class Interpolated(coseg.Consensus):
+@dataclass(frozen=True, kw_only=True)
+class Without(coseg.Consensus):
+    """The default method without strays, or without the stage of that name."""
+
+    step: str
+
     @property
     def stages(self):
-        return tuple(Interpolate() if each == EdgeCut() else each for each in super().stages)
+        kept = (each for each in super().stages if type(each).__name__ != self.step)
+        return (*kept, Interpolate())
+
+    def learn_regions(self, sample):
+        return RegionTokens() if self.step == "strays" else super().learn_regions(sample)
 
 
 def examples(data: Path, plots: Path) -> None:
@@ -55,7 +72,7 @@ def clicks(data: Path, plots: Path) -> None:
     """J after each click, at the centre of the largest error in each group's worst photo."""
     print_head("set", *range(CLICKS + 1), "error removed")
     curves = {}
-    for name in ("icoseg", "davis"):
+    for name in ("captures", "icoseg", "davis"):
         groups, points, curve = groups_of(data, name), {"include": [], "exclude": []}, []
         for _ in range(CLICKS + 1):
             run = _run(groups, **points)
@@ -70,20 +87,16 @@ def clicks(data: Path, plots: Path) -> None:
     plot(plots / "clicks.png", "clicks in each group", range(CLICKS + 1), "J", curves)
 
 
-def outlines(data: Path, plots: Path) -> None:
-    """Boundary F-score at the usual tolerance and at a quarter of it."""
-    print_head("set", "enlarged by", "F", "strict F")
-    for name in ("fashion", "davis"):
-        groups = groups_of(data, name)
-        plain = _run(groups, method=Interpolated())
-        for label, run in (("interpolation", plain), ("cuts in a band", _run(groups))):
-            scores = (
-                _mean(
-                    [boundary_f(run[p].mask, g.truth(p), within) for p in g.photos] for g in groups
-                )
-                for within in (BOUNDARY_TOLERANCE, BOUNDARY_TOLERANCE / 4)
-            )
-            print_row(name, label, *scores)
+def ablation(data: Path, plots: Path) -> None:
+    """J with each step left out, on every third group."""
+    print_head("run", *SETS)
+    for quality, steps in ABLATIONS.items():
+        for step in ("nothing", *steps):
+            method, cells = Without(quality=quality, step=step), []
+            for name in SETS:
+                groups = groups_of(data, name)[::3]
+                cells.append(_mean(_overlaps(groups, _run(groups, method=method))))
+            print_row(f"{quality} without {step}", *cells)
 
 
 def _run(groups: list[Group], **options: object) -> dict[Path, coseg.Result]:
@@ -117,4 +130,4 @@ def _largest_error(mask: Mask, truth: Mask) -> tuple[str, int, int]:
 
 
 if __name__ == "__main__":
-    run_experiments(__doc__, examples, alone, clicks, outlines)
+    run_experiments(__doc__, examples, alone, clicks, ablation)

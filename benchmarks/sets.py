@@ -9,7 +9,7 @@ from PIL import Image
 
 from coseg.core.arrays import Mask
 
-SETS = ("icoseg", "voc", "fashion", "davis", "msrc", "distractors")
+SETS = ("captures", "icoseg", "voc", "fashion", "davis", "msrc", "distractors")
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,13 @@ class Group:
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def is_held_out(self) -> bool:
+        """Whether it had no part in choosing how outlines are drawn."""
+        if self.folder.parents[1].name == "captures":
+            return self.name in ("bunny", "mother-child")
+        return sorted(self.folder.parent.iterdir()).index(self.folder) % 4 == 3
 
     @property
     def photos(self) -> list[Path]:

@@ -22,7 +22,7 @@ from coseg.core.prompts import NO_PROMPTS
 from coseg.core.workers import local_workers
 from coseg.io.decode import decode, upright_size
 from coseg.io.identity import digest
-from coseg.methods.consensus import method as consensus
+from coseg.methods.consensus.qualities import QUALITIES
 from coseg.networks.dinov2.layout import PATCH
 from coseg.networks.dinov2.on_onnx import OnnxNetwork
 from coseg.networks.loading import assembled
@@ -101,13 +101,13 @@ def commands(data: Path, plots: Path) -> None:
 
 
 def stages(data: Path, plots: Path) -> None:
-    """Milliseconds of one core for each photo of five groups, step by step, with no cache."""
+    """Milliseconds of one core for each photo of five captures, step by step, with no cache."""
     os.environ["COSEG_CACHE_GB"] = "0"
     for quality in ("fast", "balanced", "best"):
         method, spent, count = coseg.Consensus(quality=quality), Counter(), 0
         method.prepare()
         with local_workers():
-            for group in groups_of(data, "icoseg/meng-14")[::3]:
+            for group in groups_of(data, "captures")[::2]:
                 count += len(group.photos)
                 _time_group(method, group.photos, spent)
         print_head("quality", *spent, "all")
@@ -141,7 +141,7 @@ def backbone(data: Path, plots: Path) -> None:
         AutoModel.from_pretrained(folder),
     )
     picture = decode(groups_of(data, "icoseg")[0].photos[0]).picture
-    rows, columns = size_with_area(picture.shape, consensus.PATCHES["balanced"])
+    rows, columns = size_with_area(picture.shape, QUALITIES["balanced"].patches)
     pixels = normalised_pixels(picture, (rows * PATCH, columns * PATCH))
     batch, spent = torch.from_numpy(pixels).permute(2, 0, 1)[None].contiguous(), Counter()
     with local_workers(), torch.inference_mode():

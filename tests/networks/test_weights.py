@@ -49,7 +49,7 @@ def test_download_fills_the_users_folder(own_folder, busy_hub, monkeypatch, comm
     with pytest.raises(CosegError, match=r"COSEG_WEIGHTS is set.*coseg download"):
         SMALL.locate()
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", copy)
-    assert command("download")[0] == 0
+    assert command("download", "--quality", "fast")[0] == 0
     assert SMALL.locate() == folder
 
 

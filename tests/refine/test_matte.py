@@ -62,4 +62,14 @@ def test_the_band_widens_for_a_blurred_edge():
         alpha = matte(composite(mask, blur)[0], mask)[1][500]
         widths.append(((alpha > 0) & (alpha < 255)).sum())
     assert widths[0] <= 4
-    assert widths[1] >= 18  # Unwidened, the whole band has 12 pixels.
+    assert widths[1] >= 18  # Unwidened, the whole band has 6 pixels.
+
+
+def test_dark_on_dark_keeps_the_outline_of_the_mask_and_not_the_blocks_of_the_noise():
+    mask = np.zeros((1000, 1000), bool)
+    mask[:, :500] = True
+    blocks = np.random.default_rng(0).integers(0, 4, (125, 125, 3), np.uint8)
+    picture = blocks.repeat(8, 0).repeat(8, 1) + composite(mask, 12)[0] // 20
+    alpha = matte(picture, mask)[1]
+    assert (alpha[:, :498].min(), alpha[:, 502:].max()) == (255, 0)
+    assert np.ptp(alpha[:, 495:505].sum(axis=1)) < 64

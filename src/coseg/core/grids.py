@@ -23,6 +23,11 @@ def resize(image: Array, size: tuple[int, ...]) -> Array:
     return cv2.resize(image, (width, height), interpolation=interpolation)
 
 
+def resize_smoothly(values: Array, size: tuple[int, ...]) -> Array:
+    """Resize a smooth map bicubically, which leaves no corners in its contours."""
+    return cv2.resize(values, (size[1], size[0]), interpolation=cv2.INTER_CUBIC)
+
+
 def coverage(mask: Mask, size: tuple[int, ...]) -> Floats:
     """The share of each cell that `mask` covers, on a grid of `size` over the same picture."""
     return resize(mask.view(np.uint8) * np.uint8(255), size) * np.float32(1 / 255)

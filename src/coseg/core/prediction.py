@@ -3,28 +3,53 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import cv2
 import numpy as np
 
 from coseg.core.arrays import Array, Box, Floats, Mask, Size
-from coseg.core.grids import padded_box
+from coseg.core.grids import padded_box, resize_smoothly
 
 SURE = 8
 """The logit of a pixel that is beyond doubt."""
 
 
+def soft_logits(mask: Mask) -> Floats:
+    """Logits with the signs of `mask`, which are unsure within a pixel or two of its outline."""
+    signs = mask * np.float32(2) - 1
+    logits: Floats = signs * np.maximum(5 * signs * cv2.GaussianBlur(signs, (0, 0), 0.8), 0.1)
+    return logits
+
+
+def bounds_of(box: Box) -> tuple[int, int, int, int]:
+    return box[0].start, box[1].start, box[0].stop, box[1].stop
+
+
 @dataclass(frozen=True)
 class Instance:
-    """One object. Its `logits` are positive on it, and cover only a box from `corner` on."""
+    """One object.
+
+    Attributes
+    ----------
+    logits
+        Positive on the object. They cover its box, at a resolution of their own.
+    bounds
+        The box on the prediction's grid, as ``(top, left, bottom, right)``.
+    """
 
     logits: Array
-    corner: tuple[int, int]
+    bounds: tuple[int, int, int, int]
     confidence: float
     kind: int = 0
 
     @property
     def box(self) -> Box:
-        (top, left), (height, width) = self.corner, self.logits.shape
-        return slice(top, top + height), slice(left, left + width)
+        top, left, bottom, right = self.bounds
+        return slice(top, bottom), slice(left, right)
+
+    def drawn_as(self, mask: Mask, box: Box) -> Self:
+        """This instance as exactly `mask`, which fills `box`."""
+        logits = mask.view(np.int8) * np.int8(2 * SURE) - np.int8(SURE)
+        return replace(self, logits=logits, bounds=bounds_of(box))
 
 
 @dataclass(frozen=True)
@@ -60,16 +85,14 @@ class Prediction:
         """The union of the instances."""
         mask = np.zeros(self.size, bool)
         for each in self.instances:
-            mask[each.box] |= each.logits > 0
+            logits, size = each.logits, mask[each.box].shape
+            mask[each.box] |= (
+                logits if logits.shape == size else resize_smoothly(logits, size)
+            ) > 0
         return mask
 
-    def redrawn(self, mask: Mask, logits: Floats | None = None) -> Self:
-        """This prediction with `mask` as its one instance, as sure as `logits` are if given."""
-        size = mask.shape[0], mask.shape[1]
-        if not mask.any():
-            return replace(self, size=size, instances=())
+    def redrawn(self, mask: Mask) -> Self:
+        """This prediction with `mask` as its one instance."""
         box = padded_box(mask, SURE)
-        signs = mask[box].view(np.int8) * np.int8(2) - np.int8(1)
-        margins = np.int8(SURE) if logits is None else (signs * logits[box]).clip(0.1, SURE)
-        instance = Instance(signs * margins, (box[0].start, box[1].start), self.confidence)
-        return replace(self, size=size, instances=(instance,))
+        instances = [Instance(soft_logits(mask[box]), bounds_of(box), self.confidence)]
+        return replace(self, size=mask.shape[:2], instances=tuple(instances * bool(mask.any())))

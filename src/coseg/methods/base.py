@@ -102,6 +102,10 @@ class Method(ABC, Generic[Features, Model]):
         """Titled sets of named shares, from 0 to 1, that the report draws as bars."""
         return {}
 
+    def notice(self, model: Model) -> str | None:
+        """What the user should know of a group with this model, as words that follow its name."""
+        return None
+
     def _require(self, parameter: str, holds: bool, expected: str) -> None:
         if not holds:
             value = getattr(self, parameter)

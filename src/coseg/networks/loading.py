@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from huggingface_hub import constants
 
@@ -13,11 +13,9 @@ from coseg.core.version import fingerprint
 from coseg.networks.dinov2.on_onnx import OnnxNetwork
 from coseg.networks.dinov2.tokens import Dinov2
 from coseg.networks.onnx_session import Assembly
+from coseg.networks.sam2.predictor import Sam
 from coseg.networks.weights import Checkpoint
 from coseg.store.cache import Cache
-
-if TYPE_CHECKING:
-    from coseg.networks.sam import Sam
 
 Loaded = TypeVar("Loaded")
 
@@ -47,10 +45,13 @@ def load_dinov2(checkpoint: Checkpoint, device: str) -> Dinov2:
 
 
 @_once
-def load_sam(checkpoint: Checkpoint, device: str) -> "Sam":
-    from coseg.networks.sam import Sam
+def load_sam(checkpoint: Checkpoint, device: str) -> Sam:
+    """SAM on ONNX Runtime, with its encoder on PyTorch for a GPU."""
+    if device == "cpu":
+        return Sam(assembled(checkpoint, "sam2"))
+    from coseg.networks.sam2.on_torch import TorchEncoder
 
-    return Sam(checkpoint.locate(), device)
+    return Sam(assembled(checkpoint, "sam2"), TorchEncoder(checkpoint.locate(), device))
 
 
 def assembled(checkpoint: Checkpoint, network: str) -> Assembly:

@@ -1,13 +1,15 @@
 """Building an ONNX graph node by node, with int8 matrix products."""
 
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from onnx.external_data_helper import set_external_data
 
 from coseg.core.arrays import Array, Floats
 from coseg.networks.onnx_session import OnnxModel
+from coseg.networks.weights import Weights
 
 _CONTRIBUTED = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 
@@ -17,6 +19,10 @@ class Layer(NamedTuple):
 
     weight: Floats
     bias: Floats
+
+
+def read_layer(weights: Weights, name: str) -> Layer:
+    return Layer(weights(f"{name}.weight"), weights(f"{name}.bias"))
 
 
 class Graph:
@@ -33,6 +39,9 @@ class Graph:
         domain = "com.microsoft" if operator in _CONTRIBUTED else ""
         self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
         return name
+
+    def reshape(self, states: str, *shape: int) -> str:
+        return self.add("Reshape", states, np.array(shape))
 
     def float_product(self, states: str, weight: Floats, bias: Floats) -> str:
         return self.add("Add", self.add("MatMul", states, weight.T), bias)
@@ -68,12 +77,16 @@ class Graph:
         product = self.int8_product(self.add("Div", hidden, bound), layer.weight)
         return self.add("Add", self.add("Mul", product, bound), layer.bias)
 
-    def model(self, inputs: list[str], outputs: list[str]) -> OnnxModel:
-        """The finished model, whose inputs and outputs are floats of any shape."""
-        first, last = (
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
-            for names in (inputs, outputs)
-        )
+    def model(
+        self, inputs: list[str], outputs: list[str], integers: Container[str] = ()
+    ) -> OnnxModel:
+        """The finished model. Its inputs and outputs have any shape, and are floats by default."""
+
+        def described(name: str) -> ValueInfoProto:
+            kind = TensorProto.INT64 if name in integers else TensorProto.FLOAT
+            return helper.make_tensor_value_info(name, kind, None)
+
+        first, last = list(map(described, inputs)), list(map(described, outputs))
         graph = helper.make_graph(self._nodes, "coseg", first, last, self._constants)
         operators = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=operators, ir_version=9)

@@ -185,6 +185,8 @@ class _Run:
         if fit.model is not None:
             if learned := method.learned(fit.model):
                 self.learned[name] = learned
+            if notice := method.notice(fit.model):
+                self.notices.append(f"{name} {notice}")
             if self.job.save_model:
                 save_model(self.job.save_model, method.model_kind, fit.model)
 

@@ -11,7 +11,7 @@ from scipy.sparse.linalg import cg
 from coseg.core.arrays import Array, Floats, Integers, Mask, Picture
 from coseg.vision.kernel import kernel
 
-RIDGE = 0.2  # Levin's epsilon, for colours from 0 to 255: 3e-6 for colours from 0 to 1.
+RIDGE = 2.0  # Levin's epsilon, for colours from 0 to 255. With less, alpha follows JPEG's blocks.
 _SLOPE_RIDGE = 200.0
 _TOLERANCE = 1e-4
 _MAX_STEPS = 200

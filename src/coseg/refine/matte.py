@@ -16,12 +16,14 @@ from coseg.refine.closed_form import colour_slopes, solve_alpha
 from coseg.vision.kernel import kernel
 
 _WORKING_PIXELS = 1_000_000
-_REACH = 0.006  # The band's half width, over the side of a square as large as the photo.
+_REACH = 0.003  # The band's half width, over the side of a square as large as the photo.
 _MIN_REACH = 3
-_WIDEST = 3  # Where the edge is soft, the band is up to this many times as wide.
+_WIDEST = 6  # Where the edge is soft, the band is up to this many times as wide.
 _NOISE = 4  # Grey levels. Contrast this faint does not make an edge soft.
+_CLEAR = (20, 55)  # From a difference of colour that cannot tell two sides apart to one that can.
 _TRUST = 0.1  # The mask's weight at the band's border, against the photo's colours.
 _TRUST_AT_OUTLINE = 0.002
+_TRUST_IF_UNCLEAR = 4.0
 _HAZE = 0.04  # Closed-form alpha only approaches 0 and 1. This much of either end is cut off.
 
 
@@ -68,7 +70,7 @@ def matte(picture: Picture, mask: Mask) -> tuple[Picture, Array]:
     small = resize(picture[box], size)
     soft, band = _soften(small, coverage(mask[box], size), reach)
     slopes = colour_slopes(small, soft, band if scale < 1 else np.zeros_like(band))
-    front, back = (_nearby_colours(small, share, reach) for share in (soft, 1 - soft))
+    front, back = (_nearby_colours(small, share, 2 * reach) for share in (soft, 1 - soft))
     maps = _Maps(band, small, soft, slopes, front, back)
     _apply(maps, picture, (box[0].start, box[1].start, *mask[box].shape), colours, alpha)
     return colours, alpha
@@ -76,19 +78,33 @@ def matte(picture: Picture, mask: Mask) -> tuple[Picture, Array]:
 
 def _soften(picture: Picture, covered: Floats, reach: int) -> tuple[Floats, Mask]:
     """Alpha on the working copy, and the band in which it was free to leave the mask."""
-    inside, widening = covered > 0.5, _softness(picture, 2 * reach)
+    inside, clarity = covered > 0.5, _clarity(picture, covered, 2 * reach)
+    widening = 1 + (_WIDEST - 1) * clarity * _softness(picture, 4 * reach)
     depth = _depth(inside, reach, widening) + _depth(~inside, reach, widening)
     band = depth < 0.99
     if not band.any():
         return covered, band
-    weights = (_TRUST * depth[band] ** 2 + _TRUST_AT_OUTLINE) / widening[band] ** 4
-    alpha = solve_alpha(picture, covered, band, weights)
+    # Where colours cannot place the edge, it is the mask's own outline, freed of its steps.
+    prior = np.where(band, (2 * cv2.GaussianBlur(covered, (0, 0), 1.2) - 0.5).clip(0, 1), covered)
+    weights = (_TRUST * depth[band] ** 2 + _TRUST_AT_OUTLINE) / widening[band] ** 3
+    weights += _TRUST_IF_UNCLEAR * (1 - clarity[band]) ** 4
+    alpha = solve_alpha(picture, prior, band, weights)
     alpha[band] = ((alpha[band] - _HAZE) / (1 - 2 * _HAZE)).clip(0, 1)
     return alpha, band
 
 
+def _clarity(picture: Picture, covered: Floats, radius: int) -> Floats:
+    """From 0 to 1, how clearly the colours on the two sides of the outline differ.
+
+    Matting reads alpha from colour. Dark on dark, it would only draw the photo's noise.
+    """
+    front, back = (_nearby_colours(picture, share, radius) for share in (covered, 1 - covered))
+    clarity = np.interp(np.linalg.norm(front - back, axis=2), _CLEAR, (0, 1))
+    return resize(clarity.astype(np.float32), covered.shape)
+
+
 def _softness(picture: Picture, radius: int) -> Floats:
-    """From 1 near a crisp edge, where one step spans the contrast, to `_WIDEST` in fur and blur.
+    """From 0 near a crisp edge, where one step spans the contrast, to 1 in fur and blur.
 
     A wide band catches fur, but along a crisp edge it would catch the background's texture.
     """
@@ -97,7 +113,7 @@ def _softness(picture: Picture, radius: int) -> Floats:
     step = cv2.dilate(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, neighbours), window)
     contrast, step = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (contrast, step))
     ratio = np.divide(contrast, step + np.float32(_NOISE), dtype=np.float32)
-    softness: Array = cv2.blur((2 * ratio - 2).clip(1, _WIDEST), window.shape)
+    softness: Array = cv2.blur(((ratio - 1.3) / 1.2).clip(0, 1), window.shape)
     return softness
 
 
@@ -122,10 +138,9 @@ def _nearby_colours(picture: Picture, share: Floats, reach: int) -> Floats:
     step = max(1, reach // 3)
     size = tuple(math.ceil(side / step) for side in share.shape)
     purity = cv2.pow(resize(share, size), 16)[..., None] + np.float32(1e-6)
-    sums: Array = cv2.GaussianBlur(
-        np.dstack([resize(picture, size) * purity, purity]), (0, 0), reach / step
-    )
-    return sums[..., :3] / sums[..., 3:]
+    weighted = np.dstack([resize(picture, size) * purity, purity])
+    sums: Array = cv2.GaussianBlur(weighted, (0, 0), reach / step)
+    return sums[..., :-1] / sums[..., -1:]
 
 
 @kernel

@@ -1,11 +1,12 @@
 """What a stage is, and the stages that end every method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import cv2
 import numpy as np
 
+from coseg.core.grids import scaled_box
 from coseg.core.prediction import Prediction
 from coseg.refine.outline import full_size_mask
 from coseg.refine.scene import Scene
@@ -22,7 +23,11 @@ class EdgeCut:
     """Brings a prediction to the size of its photo, along the photo's edges."""
 
     def __call__(self, prediction: Prediction, scene: Scene) -> Prediction:
-        return prediction.redrawn(full_size_mask(prediction.mask, scene.decoded.picture))
+        picture, instances = scene.decoded.picture, []
+        for each in prediction.instances:
+            box = scaled_box(each.box, prediction.size, picture.shape)
+            instances.append(each.drawn_as(full_size_mask(each.logits, picture[box]), box))
+        return replace(prediction, size=picture.shape[:2], instances=tuple(instances))
 
 
 @dataclass(frozen=True)

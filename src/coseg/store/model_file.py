@@ -47,9 +47,10 @@ def load_model(path: Path, kind: ModelKind) -> Any:
 
 def _upgraded(model: dict[str, Any]) -> dict[str, Any]:
     """A consensus model of format 1 or 2, with today's names and the constants of its release."""
-    names = {"corrections": "residuals", "livery": "region_colours", "things": "region_tokens"}
+    names = {"corrections": "residuals", "things": "region_tokens"}
     scaling = {"bias": 3, "appearance": 0.7, "colour": 0.6, "lattice_spread": 22, "kernel": 0.3}
-    return {names.get(name, name): model[name] for name in model} | {"scaling": scaling}
+    kept = model.keys() - {"livery"}  # Colours by which instances were once dropped.
+    return {names.get(name, name): model[name] for name in kept} | {"scaling": scaling}
 
 
 def check_destination(path: Path) -> None:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from coseg.core.arrays import Mask
+from coseg.core.arrays import Array, Mask
 
 BOUNDARY_TOLERANCE = 0.008
 """As a share of the diagonal; the value of the DAVIS benchmark (Perazzi et al., 2016)."""
@@ -32,6 +32,12 @@ def boundary_f(mask: Mask, truth: Mask, tolerance: float = BOUNDARY_TOLERANCE) -
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
+def boundary_iou(mask: Mask, truth: Mask) -> float:
+    """B: J of the bands within 0.5% of the diagonal inside each outline."""
+    width = 0.005 * math.hypot(*truth.shape)
+    return jaccard(*(each & (_distance_to(~each) <= width) for each in (mask, truth)))
+
+
 def outline(mask: Mask) -> Mask:
     """The object's pixels that touch the background. The frame of the picture is no outline."""
     inner = cv2.erode(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
@@ -39,5 +45,8 @@ def outline(mask: Mask) -> Mask:
 
 
 def _share_near(points: Mask, target: Mask, radius: int) -> float:
-    distance = cv2.distanceTransform((~target).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return float(np.mean(distance[points] <= radius))
+    return float(np.mean(_distance_to(target)[points] <= radius))
+
+
+def _distance_to(target: Mask) -> Array:
+    return cv2.distanceTransform((~target).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)

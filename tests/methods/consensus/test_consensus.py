@@ -9,7 +9,7 @@ from skimage import data
 import coseg
 from benchmarks.sets import groups_of
 from coseg.io.masks import read_mask
-from coseg.methods.consensus import method
+from coseg.refine.stages import TO_FULL_SIZE
 from coseg.vision.scores import jaccard
 
 QUICK = {"quality": "fast"}
@@ -161,7 +161,7 @@ def test_a_small_object_gains_from_a_closer_look_which_a_rerun_spares(shared, mo
         return np.mean([jaccard(each.mask, group.truth(each.source)) for each in results])
 
     with monkeypatch.context() as patch:
-        patch.setitem(method.CLOSER_BELOW, "fast", 0)
+        patch.setattr(coseg.Consensus, "stages", TO_FULL_SIZE)
         plain = overlap()
     closer = overlap()
     assert closer > plain + 0.03
@@ -170,7 +170,6 @@ def test_a_small_object_gains_from_a_closer_look_which_a_rerun_spares(shared, mo
 
 
 def test_the_best_quality_draws_closer_outlines(learned, cups):
-    pytest.importorskip("transformers", reason="needs the [torch] extra")
     photo = learned[0][3]
     [best] = coseg.segment(photo.source, model=learned[1], quality="best")
     truth = read_mask(cups / "truth" / photo.path)
@@ -207,6 +206,37 @@ def test_a_touch_up_does_not_bring_back_what_another_point_removed(shared):
     parked, helmet = (group.photos[0], 126, 213), (group.photos[3], 485, 182)
     for result in coseg.segment(group.photos, exclude=[parked], include=[helmet]):
         assert jaccard(result.mask, group.truth(result.source)) > 0.65
+
+
+@pytest.mark.parametrize("quality", ["fast", "balanced"])
+def test_unrelated_photos_are_absent_unless_that_is_ruled_out(quality):
+    pictures = [data.astronaut(), data.chelsea(), data.coffee(), data.rocket(), data.coins()]
+    results = coseg.segment(pictures, quality=quality)
+    assert [each.status for each in results] == ["absent"] * 5
+    assert "no object that recurs" in results.notices[0]
+
+    forced = coseg.segment(pictures, quality=quality, no_absent=True)
+    assert "most prominent" in forced.notices[0]
+    for picture, result in zip(pictures, forced, strict=True):
+        assert jaccard(result.mask, coseg.segment([picture], quality=quality)[0].mask) > 0.8
+
+
+def test_a_white_label_on_a_backpack_before_white_rocks_is_kept(shared):
+    mask = coseg.segment(shared / "data/subjects/images/backpack")[2].mask
+    assert mask[1008:1038, 910:950].all()
+
+
+def test_an_instance_in_another_colour_is_kept(shared):
+    [group] = groups_of(shared / "data", "icoseg/goose")
+    [mixed] = (each for each in coseg.segment(group.photos) if each.source.stem.endswith("a5cd"))
+    white = group.truth(mixed.source)
+    assert mixed.mask[~white].sum() > 0.2 * white.sum()
+
+
+def test_cars_keep_their_roofs_and_lose_their_shadows(shared):
+    [group] = groups_of(shared / "data", "captures/car-compact")
+    results = coseg.segment(group.photos[:8])
+    assert np.mean([jaccard(each.mask, group.truth(each.source)) for each in results]) > 0.965
 
 
 def test_intruders_are_absent(shared):

@@ -6,7 +6,6 @@ import pytest
 from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.features import salience
 from coseg.methods.consensus.regression import Labels, Regression
-from coseg.methods.consensus.sam_evidence import outline_evidence
 from coseg.methods.consensus.seeds import two_means_threshold
 
 
@@ -59,18 +58,3 @@ def test_a_photo_that_disagrees_hardly_counts():
     joint = Regression(views, labels, 1e-3, map).solve(labels)
     assert joint[1] > 0.9
     assert abs(joint[2]) < 0.2
-
-
-@pytest.mark.parametrize(("columns", "trusted"), [(slice(10, 32), True), (slice(10, 14), False)])
-def test_an_outline_counts_only_if_it_is_of_the_region(columns, trusted):
-    mask = np.zeros((40, 40), bool)
-    mask[10:30, 10:30] = True
-
-    def outline(boxes):
-        np.testing.assert_allclose(boxes, [[0.25, 0.25, 0.75, 0.75]])
-        logits = np.full((1, 3, 40, 40), -9, np.float32)
-        logits[0, 1, 10:30, columns] = 9
-        return logits
-
-    evidence = outline_evidence(mask, outline)
-    assert (evidence[20, 31] > 0, evidence.any()) == (trusted, trusted)

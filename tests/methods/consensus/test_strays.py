@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from coseg.methods.consensus.look_alikes import RegionColours
 from coseg.methods.consensus.strays import RegionTokens
 from tests.rows import left_of, regions
 
@@ -36,9 +35,9 @@ def test_an_included_thing_is_kept_and_so_is_its_like_in_other_photos():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_strays_and_look_alikes_never_take_all_of_a_mask(seed):
+def test_strays_never_take_all_of_a_mask(seed):
     random = np.random.default_rng(seed)
     sample = [regions("".join(random.choice(list("rrrbgy   "), 7)) + " r") for _ in range(6)]
-    things, region_colours = RegionTokens.of(sample), RegionColours.of(sample)
+    things = RegionTokens.of(sample)
     for each in (*sample, regions("b g y")):
-        assert len(region_colours.without_look_alikes(things.without_strays(each))) > 0
+        assert things.without_strays(each).any()

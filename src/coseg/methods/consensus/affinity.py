@@ -20,10 +20,10 @@ def best_cosines(vectors: Floats, others: Floats) -> Floats:
     return best
 
 
-def reached_by_others(by_photo: Sequence[Floats] | Floats, quantile: float) -> Floats:
-    """A quantile of the photos' likenesses. The highest is dropped: it may be the photo's own."""
+def reached_by_others(by_photo: Sequence[Floats] | Floats) -> Floats:
+    """The upper quartile of the photos' likenesses, but for the highest, which may be its own."""
     others = np.sort(by_photo, axis=0)[: max(1, len(by_photo) - 1)]
-    reached: Floats = np.quantile(others, quantile, axis=0)
+    reached: Floats = np.quantile(others, 0.75, axis=0)
     return reached
 
 

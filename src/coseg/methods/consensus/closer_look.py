@@ -8,9 +8,8 @@ import numpy as np
 
 from coseg.core.arrays import Array, Floats, Mask, Picture
 from coseg.core.grids import padded_box, resize_mask, scaled_box
-from coseg.core.prediction import Prediction
+from coseg.core.prediction import Instance, Prediction, bounds_of, soft_logits
 from coseg.core.prompts import Prompts
-from coseg.refine.outline import full_size_mask
 from coseg.refine.scene import Scene
 from coseg.vision.scores import jaccard
 
@@ -50,16 +49,14 @@ class CloserLook:
         inside = prompts.cropped(scaled_box(near, mask.shape, prompts.size))
         drawn = self.method.redraw(scene.model, crop, inside, scores[near])
 
-        # What was left out as a stray or a look-alike must not come back.
+        # What was left out as a stray must not come back.
         _, pieces = cv2.connectedComponents(drawn.view(np.uint8))
         drawn &= np.isin(pieces, pieces[resize_mask(earlier, drawn.shape)])
         drawn |= resize_mask(_lost_lines(earlier, resize_mask(drawn, earlier.shape)), drawn.shape)
-        drawn = full_size_mask(drawn, crop)
         if jaccard(resize_mask(drawn, earlier.shape), earlier) < LEAST_OVERLAP:
             return prediction
-        mask = np.zeros(picture.shape[:2], bool)
-        mask[box] = drawn
-        return prediction.redrawn(mask)
+        instance = Instance(soft_logits(drawn), bounds_of(box), prediction.confidence)
+        return replace(prediction, size=picture.shape[:2], instances=(instance,))
 
 
 def _lost_lines(earlier: Mask, drawn: Mask) -> Mask:

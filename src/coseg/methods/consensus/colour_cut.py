@@ -13,14 +13,11 @@ from coseg.vision.barrier import barrier_distance
 from coseg.vision.graphcut import contrast_links, cut
 
 SCORE_WEIGHT = 14.0
-SURE_SCORE = 0.75
-"""Higher scores count no more, so that colour can still open a hole or trim a halo."""
 HOPELESS_SCORE = 0.15
 DETAIL_WEIGHT, MOST_DETAIL, DETAIL_PATCHES, DETAIL_NOISE = 0.5, 0.25, 0.7, 10.0
 COLOUR_SPREAD = 8.0
 NEARBY_PATCHES = 2.0
 NEARBY_WEIGHT = 2.0
-HALO_SHARE = 0.3
 HALO_WEIGHT, FAINT_EDGE = 6.0, 6.0
 WALLED_WEIGHT, STRONG_EDGE = 1.5, 30.0
 MOST_EVIDENCE = 2.5
@@ -51,9 +48,7 @@ class ColourCut:
         self._likeness = np.exp(-np.minimum(distances / (2 * COLOUR_SPREAD**2), 30))
         self.histograms = self._count(np.ones(self.size, bool))
 
-    def cut(
-        self, scores: Floats, prompts: Prompts = NO_PROMPTS, evidence: Floats | float = 0
-    ) -> Mask:
+    def cut(self, scores: Floats, prompts: Prompts = NO_PROMPTS) -> Mask:
         """The mask that best agrees with `scores` (1 on the object, 0 off it), colour and edges."""
         grid = np.asarray(scores, np.float32).reshape(self._table[:2])
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
@@ -61,7 +56,7 @@ class ColourCut:
         if self._is_last:
             detail = guided_detail(grid.clip(0, 0.9), self._image, DETAIL_PATCHES, DETAIL_NOISE)
             score += DETAIL_WEIGHT * detail.clip(-MOST_DETAIL, MOST_DETAIL)
-        preference = SCORE_WEIGHT * (np.minimum(score, SURE_SCORE) - 0.5) + evidence
+        preference = SCORE_WEIGHT * (score - 0.5)
         preference += self._colour_evidence(score > 0.5) + edges
 
         smoothness = SMOOTHNESS * self._patch_side
@@ -94,10 +89,9 @@ class ColourCut:
         on = self._count(guess)
         off = np.maximum(self.histograms - on, 0)
 
-        # Patches beside an object resemble it, so the guess holds some background. Take that out.
         all_on, all_off = (side.sum(axis=(0, 1)) / (side.sum() + 1e-6) for side in (on, off))
         rare = 1e-3 / len(all_on)
-        overall = np.log((np.maximum(all_on - HALO_SHARE * all_off, 0) + rare) / (all_off + rare))
+        overall = np.log((all_on + rare) / (all_off + rare))
 
         prior = 0.08 * self.histograms.mean()
         near_on, near_off = (blur_cells(side, NEARBY_PATCHES) + prior for side in (on, off))

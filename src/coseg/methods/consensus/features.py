@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from coseg.core.arrays import Array, Floats, Integers, Picture, Size
@@ -10,10 +9,10 @@ from coseg.core.grids import frame, resize, size_with_area
 from coseg.methods.consensus.affinity import transitions, unit
 from coseg.methods.consensus.palette import learn_palette, palette_indices
 from coseg.networks.dinov2.tokens import Tokens
+from coseg.vision.colour import perceptual
 
 PIXELS_PER_PATCH = 100
 COLOURS = 64
-CHROMA_GAIN, LIGHTNESS_POWER = 1.5, 0.7
 SEMANTIC_TEMPERATURE = 0.1
 WALK_STEPS = 64
 LINGERING_POWER = 0.6
@@ -30,12 +29,10 @@ class Features:
     salience : (rows, columns) float32
         How much each patch stands out in this photo alone; about 1 at the most.
     image : (height, width, 3) uint8
-        CIELAB with more weight on chroma, which shadows change less, and on dark shades.
+        In the colours of `perceptual`.
     palette : (colours, 3) float32
     colours : (height, width) uint8
         Each pixel's place in the palette.
-    encoding
-        SAM's maps of the picture, for the best quality only.
     """
 
     semantic: Floats
@@ -44,7 +41,6 @@ class Features:
     image: Array
     palette: Floats
     colours: Integers
-    encoding: tuple[Floats, ...] = ()
 
     @property
     def grid(self) -> Size:
@@ -52,14 +48,10 @@ class Features:
         return rows, columns
 
 
-def describe_photo(picture: Picture, tokens: Tokens, encoding: tuple[Floats, ...] = ()) -> Features:
+def describe_photo(picture: Picture, tokens: Tokens) -> Features:
     rows, columns, _ = tokens.last.shape
     size = size_with_area(picture.shape, rows * columns * PIXELS_PER_PATCH)
-    lab = cv2.cvtColor(resize(picture, size), cv2.COLOR_RGB2Lab)
-    levels = np.arange(256)[:, None]
-    lightness = 255 * ((levels + 4) / 259) ** LIGHTNESS_POWER
-    chroma = ((levels - 128) * CHROMA_GAIN + 128).clip(0, 255)
-    image = cv2.LUT(lab, np.dstack([lightness, chroma, chroma]).astype(np.uint8))
+    image = perceptual(resize(picture, size))
     palette = learn_palette(image[::2, ::2], COLOURS)
     semantic = unit(tokens.last)
     return Features(
@@ -69,7 +61,6 @@ def describe_photo(picture: Picture, tokens: Tokens, encoding: tuple[Floats, ...
         image=image,
         palette=palette,
         colours=palette_indices(image, palette),
-        encoding=encoding,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, cast
 
 import numpy as np
 
@@ -15,32 +15,32 @@ from coseg.core.prediction import Prediction
 from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.base import Method, ParallelMap
 from coseg.methods.consensus.closer_look import CloserLook
-from coseg.methods.consensus.colour_cut import SCORE_WEIGHT, ColourCut
+from coseg.methods.consensus.colour_cut import ColourCut
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
-from coseg.methods.consensus.holes import without_false_holes
-from coseg.methods.consensus.look_alikes import RegionColours
 from coseg.methods.consensus.model import ConsensusModel
-from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
+from coseg.methods.consensus.presence import (
+    LOWEST_TYPICAL,
+    agreement,
+    confidence,
+    typical_agreement,
+)
 from coseg.methods.consensus.prompt_labels import PromptLabels, with_points
-from coseg.methods.consensus.regions import Regions
+from coseg.methods.consensus.qualities import QUALITIES
 from coseg.methods.consensus.regression import prototypes
-from coseg.methods.consensus.sam_evidence import outline_evidence
 from coseg.methods.consensus.score import Score
 from coseg.methods.consensus.seeds import first_labels
-from coseg.methods.consensus.strays import RegionTokens
-from coseg.methods.consensus.thin_parts import with_thin_parts
+from coseg.methods.consensus.strays import Regions, RegionTokens
 from coseg.methods.consensus.view import Scaling, View
 from coseg.methods.parameters import within
-from coseg.networks.devices import require_torch, resolve_device
+from coseg.networks.devices import resolve_device
 from coseg.networks.dinov2.layout import PATCH
 from coseg.networks.loading import load_dinov2, load_sam
 from coseg.networks.weights import DINOV2, SAM, Checkpoint
+from coseg.refine.second_look import SecondLook
 from coseg.refine.stages import TO_FULL_SIZE, Stage
+from coseg.refine.whole_object import WholeObject
 
-PATCHES = {"fast": 384, "balanced": 720, "best": 1300}
-CLOSER_BELOW = {"fast": 0.3, "balanced": 0.35, "best": 0.15}
-"""A closer look pays if its crop is under this share of the photo. SAM leaves it less to gain."""
 FEWEST_PATCHES = 64
 CLOSER_PATCHES, EARLIER_WEIGHT = 0.53, 0.4
 """The crop's share of the photo's patches, and the weight of the first scores beside its own."""
@@ -52,7 +52,6 @@ Backbone = Literal["small", "base"]
 class Draft:
     """A photo's mask before it is compared with the others'. `agreement` is 1 if typical."""
 
-    mask: Mask
     regions: Regions
     scores: Floats
     agreement: float
@@ -98,12 +97,12 @@ class Consensus(Method[Features, ConsensusModel]):
 
     @property
     def _patches(self) -> int:
-        return PATCHES[self.quality] if self.patches is None else self.patches
+        return QUALITIES[self.quality].patches if self.patches is None else self.patches
 
     @property
     def checkpoints(self) -> list[Checkpoint]:
         """The weights that it needs."""
-        return [DINOV2[self.backbone], *([SAM] if self.quality == "best" else [])]
+        return [DINOV2[self.backbone], *([SAM] if QUALITIES[self.quality].side else [])]
 
     @property
     def pixels(self) -> int:
@@ -115,28 +114,28 @@ class Consensus(Method[Features, ConsensusModel]):
 
     @property
     def feature_key(self) -> str:
-        networks = " ".join(map(str, self.checkpoints))
-        return f"{networks} {self._patches} {resolve_device(self.device)}"
+        return f"{self.model_key} {self._patches} {resolve_device(self.device)}"
 
     @property
     def stages(self) -> tuple[Stage, ...]:
+        (_, side, tiles), device = QUALITIES[self.quality], resolve_device(self.device)
+        if side:
+            again = [SecondLook(tiles, device)] if tiles else []
+            return WholeObject(side, device), *again, *TO_FULL_SIZE
         closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
-        return CloserLook(closer, CLOSER_BELOW[self.quality]), *TO_FULL_SIZE
+        return CloserLook(closer, 0.3), *TO_FULL_SIZE
 
     def prepare(self) -> str:
-        if self.quality == "best":
-            require_torch("The best quality")
         device = resolve_device(self.device)
         load_dinov2(DINOV2[self.backbone], device)
-        if self.quality == "best":
-            SAM.locate()
+        if SAM in self.checkpoints:
+            load_sam(SAM, device)
         return "cpu (int8)" if device == "cpu" else f"{device} (float16)"
 
     def describe(self, picture: Picture) -> Features:
         device = resolve_device(self.device)
         tokens = load_dinov2(DINOV2[self.backbone], device)(picture, self._patches)
-        encoding = load_sam(SAM, device).encode(picture) if self.quality == "best" else ()
-        return describe_photo(picture, tokens, encoding)
+        return describe_photo(picture, tokens)
 
     def fit(
         self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
@@ -156,72 +155,83 @@ class Consensus(Method[Features, ConsensusModel]):
         model = ConsensusModel(
             score.coefficients, scaling, objects[showing], typical, score.residuals
         )
+        if typical < LOWEST_TYPICAL and len(showing) > 1 and not any(prompts):
+            model = replace(model, is_shared=False)
+            return model, list(parallel(partial(self.predict, model), sample))
         fixed = map(group.fixed.get, range(len(views)))
         drafts = list(parallel(partial(self._draft, model), views, fixed))
-        regions = [draft.regions for draft in drafts]
-        model = replace(
-            model, region_colours=RegionColours.of(regions), region_tokens=RegionTokens.of(regions)
-        )
+        model = replace(model, region_tokens=self.learn_regions([each.regions for each in drafts]))
         return model, list(parallel(partial(self._finish, model), views, drafts))
 
     def predict(
         self, model: ConsensusModel, features: Features, prompts: Prompts = NO_PROMPTS
     ) -> Prediction:
-        view = View(features, prompts, model.scaling)
-        return self._finish(model, view, self._draft(model, view, None))
+        if model.is_shared:
+            view = View(features, prompts, model.scaling)
+            return self._finish(model, view, self._draft(model, view, None))
+        if self.no_absent or prompts.has_point(is_object=True):
+            return self.fit([features], [prompts], cast(ParallelMap, map))[1][0]
+        return Prediction.of(np.zeros(features.grid, bool), 0)
 
-    def _draft(self, model: ConsensusModel, view: View, fixed: PromptLabels | None) -> Draft:
-        prompts, cutter = view.prompts, ColourCut(view.features)
-        scores = view.scores(model.coefficients)
-        agrees = agreement(view, scores, model.prototypes) / model.typical_agreement
-        if prompts.is_mask:
-            mask = included = resize_mask(prompts.mask(), cutter.size)
-        elif agrees < self.absent_below and not (
-            self.no_absent or prompts.has_point(is_object=True)
-        ):
-            mask = included = np.zeros(cutter.size, bool)
-        else:
-            scores = model.score.at(view)
-            scores = fixed.scores(scores) if fixed else scores
-            scores = with_points(view, scores)
-            mask, included = self._cut(view, cutter, scores), cutter.discs(prompts, is_object=True)
-        return Draft(mask, Regions.of(mask, view, included), scores, agrees)
+    def notice(self, model: ConsensusModel) -> str | None:
+        if model.is_shared:
+            return None
+        if self.no_absent:
+            return "has no object that recurs, so each mask is its photo's most prominent object."
+        return (
+            "has no object that recurs, so its photos are absent. Point at the object with "
+            "--include, or keep each photo's most prominent one with --no-absent."
+        )
 
-    def _cut(self, view: View, cutter: ColourCut, scores: Floats) -> Mask:
-        mask = cutter.cut(scores, view.prompts)
-        if not mask.any():
-            if view.prompts.has_point(is_object=False):
-                return mask
-            # The object is taken to be there, so its best patches are better than nothing.
-            best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
-            mask = cutter.cut(best.astype(np.float32), view.prompts)
-            if self.no_absent and not mask.any():
-                return resize_mask(best.reshape(view.grid), cutter.size)
-            return mask
-        if encoding := view.features.encoding:
-            outline = partial(load_sam(SAM, resolve_device(self.device)).outline, encoding)
-            mask = cutter.cut(scores, view.prompts, outline_evidence(mask, outline))
-        mask = without_false_holes(mask, view, scores, cutter.discs(view.prompts, is_object=False))
-        return with_thin_parts(mask, view, cutter)
-
-    def _finish(self, model: ConsensusModel, view: View, draft: Draft) -> Prediction:
-        details = {"agreement": draft.agreement}
-        if not draft.mask.any():
-            # However sure this is, a person should glance at it: the confidence stays low.
-            return Prediction.of(draft.mask, np.clip(0.5 - draft.agreement, 0, 0.5), details)
-        regions = model.region_tokens.without_strays(draft.regions)
-        mask = draft.mask & model.region_colours.without_look_alikes(regions).pixels()
-        shares = coverage(mask, view.grid).ravel()
-        sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
-        scores = np.asarray(draft.scores, np.float32).reshape(view.grid)
-        logits = SCORE_WEIGHT * (resize(scores, mask.shape) - 0.5)
-        return Prediction((0, 0), (), sureness, details, scores).redrawn(mask, logits)
+    def learn_regions(self, sample: Sequence[Regions]) -> RegionTokens:
+        """What strays are told by."""
+        return RegionTokens.of(sample)
 
     def redraw(
         self, model: ConsensusModel, crop: Picture, prompts: Prompts, earlier: Floats
     ) -> Mask:
         """The mask of a crop, given a map of its `earlier` scores."""
         view = View(self.describe(crop), prompts, model.scaling)
-        scores = model.score.at(view)
-        scores += EARLIER_WEIGHT * (resize(earlier, view.grid).ravel() - scores)
+        earlier = resize(earlier, view.grid).ravel()
+        scores = model.score.at(view) if model.is_shared else earlier
+        scores = scores + EARLIER_WEIGHT * (earlier - scores)
         return self._cut(view, ColourCut(view.features), with_points(view, scores))
+
+    def _draft(self, model: ConsensusModel, view: View, fixed: PromptLabels | None) -> Draft:
+        prompts, cutter = view.prompts, ColourCut(view.features)
+        scores = view.scores(model.coefficients)
+        agrees = agreement(view, scores, model.prototypes) / model.typical_agreement
+        is_there = self.no_absent or prompts.has_point(is_object=True)
+        if prompts.is_mask:
+            mask = included = resize_mask(prompts.mask(), cutter.size)
+        elif agrees < self.absent_below and not is_there:
+            mask = included = np.zeros(cutter.size, bool)
+        else:
+            scores = model.score.at(view)
+            scores = with_points(view, fixed.scores(scores) if fixed else scores)
+            mask, included = self._cut(view, cutter, scores), cutter.discs(prompts, is_object=True)
+        return Draft(Regions.of(mask, view, included), scores, agrees)
+
+    def _cut(self, view: View, cutter: ColourCut, scores: Floats) -> Mask:
+        mask = cutter.cut(scores, view.prompts)
+        if mask.any() or view.prompts.has_point(is_object=False):
+            return mask
+        # The object is taken to be there, so its best patches are better than nothing.
+        best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
+        mask = cutter.cut(best.astype(np.float32), view.prompts)
+        if self.no_absent and not mask.any():
+            return resize_mask(best.reshape(view.grid), cutter.size)
+        return mask
+
+    def _finish(self, model: ConsensusModel, view: View, draft: Draft) -> Prediction:
+        mask, details = (
+            model.region_tokens.without_strays(draft.regions),
+            {"agreement": draft.agreement},
+        )
+        if not mask.any():
+            # However sure this is, a person should glance at it: the confidence stays low.
+            return Prediction.of(mask, np.clip(0.5 - draft.agreement, 0, 0.5), details)
+        shares = coverage(mask, view.grid).ravel()
+        sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
+        scores = np.asarray(draft.scores, np.float32).reshape(view.grid)
+        return replace(Prediction.of(mask, sureness, details), scores=scores)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from coseg.core.arrays import Floats
-from coseg.methods.consensus.look_alikes import RegionColours
 from coseg.methods.consensus.score import Residual, Score
 from coseg.methods.consensus.strays import RegionTokens
 from coseg.methods.consensus.view import Scaling
@@ -21,8 +20,10 @@ class ConsensusModel:
         The mean token of each photo's object, and how well a photo usually agrees with those.
     residuals
         What prompts add to the score.
-    region_colours, region_tokens
-        The colours and the tokens of the masks' regions.
+    region_tokens
+        The tokens of the masks' regions.
+    is_shared
+        False if the photos have no object in common.
     """
 
     coefficients: Floats
@@ -30,8 +31,8 @@ class ConsensusModel:
     prototypes: Floats
     typical_agreement: float
     residuals: tuple[Residual, ...] = ()
-    region_colours: RegionColours = field(default_factory=RegionColours)
     region_tokens: RegionTokens = field(default_factory=RegionTokens)
+    is_shared: bool = True
 
     @property
     def score(self) -> Score:

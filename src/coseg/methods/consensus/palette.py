@@ -30,10 +30,9 @@ def palette_indices(image: Array, palette: Floats) -> Integers:
     return table.take(bins)
 
 
-def lattice_nearness(palette: Floats, spread: float, lightness_weight: float = 1.0) -> Floats:
+def lattice_nearness(palette: Floats, spread: float) -> Floats:
     """How near each colour is to each of `LATTICE`, on which all pictures' palettes compare."""
-    weights = np.array([lightness_weight, 1, 1], np.float32)
-    distances = np.square(palette[:, None] - LATTICE) @ weights
+    distances = np.square(palette[:, None] - LATTICE).sum(axis=2)
     nearness: Floats = np.exp(-np.minimum(distances / (2 * spread**2), 30))
     return nearness
 

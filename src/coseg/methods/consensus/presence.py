@@ -9,6 +9,8 @@ from coseg.methods.consensus.view import View
 BEST_PATCHES = 0.6
 HIGHEST_TYPICAL = 0.8
 """Frames of one video agree more than this, which must not make a new viewpoint look absent."""
+LOWEST_TYPICAL = 0.25
+"""Photos of one class agree by 0.4 and more, and unrelated ones by about 0.1."""
 NOISE_SCORE = 0.15
 
 
@@ -22,7 +24,7 @@ def agreement(view: View, scores: Floats, prototypes: Floats) -> float:
     best = view.semantic[scores > BEST_PATCHES * scores.max()]
     order = np.argsort(np.median(best @ prototypes.T, axis=1), kind="stable")
     part = unit(best[order[-max(3, len(best) // 4) :]].mean(axis=0))
-    return float(reached_by_others(prototypes @ part, 0.75))
+    return float(reached_by_others(prototypes @ part))
 
 
 def typical_agreement(agreements: list[float]) -> float:

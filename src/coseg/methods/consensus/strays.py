@@ -8,16 +8,49 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 
-from coseg.core.arrays import Floats
+from coseg.core.arrays import Floats, Integers, Mask
+from coseg.core.grids import coverage
 from coseg.methods.consensus.affinity import best_cosines, reached_by_others
-from coseg.methods.consensus.regions import Regions
+from coseg.methods.consensus.features import PIXELS_PER_PATCH
+from coseg.methods.consensus.view import View
 
 SMALLEST_SHARE = 0.03
-COMMON = 0.75
-"""A thing recurs as well as it does in the photo at this quantile."""
 STRAY = 0.65
+"""A stray recurs under this share of how well the photo's best large region does."""
+
+
+@dataclass(frozen=True)
+class Regions:
+    """The regions of one mask. Pieces within a patch of each other, as a leg and its body, are one.
+
+    Attributes
+    ----------
+    labels : (height, width) integers
+        The region that each pixel of the mask is in, from 1.
+    tokens : (regions, width) float32
+        The sum of each one's semantic tokens.
+    is_large, is_wanted : (regions,) bool
+        Whether it is more than a speck beside the largest, and whether a prompt includes it.
+    """
+
+    labels: Integers
+    tokens: Floats
+    is_large: Mask
+    is_wanted: Mask
+
+    @classmethod
+    def of(cls, mask: Mask, view: View, included: Mask) -> Self:
+        gap = np.ones((round(PIXELS_PER_PATCH**0.5) + 1,) * 2, np.uint8)
+        count, joined = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), gap))
+        labels, numbers = joined.astype(np.uint16) * mask, range(1, count)
+        shares = [coverage(labels == number, view.grid).ravel() for number in numbers]
+        tokens = np.array(shares, np.float32).reshape(-1, len(view.semantic)) @ view.semantic
+        areas = np.bincount(labels[mask], minlength=count)[1:]
+        is_large = areas > SMALLEST_SHARE * areas.max(initial=0)
+        return cls(labels, tokens, is_large, np.isin(numbers, labels[included]))
 
 
 @dataclass(frozen=True)
@@ -36,22 +69,20 @@ class RegionTokens:
     @classmethod
     def of(cls, sample: Sequence[Regions]) -> Self:
         photos = tuple(
-            np.vstack([each.larger_than(SMALLEST_SHARE).tokens, each.tokens.sum(axis=0)])
+            np.vstack([each.tokens[each.is_large], each.tokens.sum(axis=0)])
             for each in sample
-            if len(each)
+            if len(each.tokens)
         )
         wanted = tuple(each.tokens[each.is_wanted] for each in sample if each.is_wanted.any())
         return cls(photos, wanted) if len(photos) > 1 else cls()
 
-    def without_strays(self, regions: Regions) -> Regions:
-        """All but the regions that recur far less than the photo's best large one."""
-        if not self.photos or len(regions) < 2:
-            return regions
-        needed = STRAY * self._recurrence(regions.larger_than(SMALLEST_SHARE)).max()
+    def without_strays(self, regions: Regions) -> Mask:
+        """The mask of all the regions that recur, or are like one that a prompt includes."""
+        if not self.photos or len(regions.tokens) < 2:
+            return regions.labels > 0
+        recurrence = reached_by_others([best_cosines(regions.tokens, each) for each in self.photos])
         prompted = [best_cosines(regions.tokens, each) for each in self.wanted]
-        is_stray = np.max([self._recurrence(regions), *prompted], axis=0) < needed
-        return regions.without(regions.numbers[is_stray])
-
-    def _recurrence(self, regions: Regions) -> Floats:
-        matches = [best_cosines(regions.tokens, each) for each in self.photos]
-        return reached_by_others(matches, COMMON).clip(0)
+        needed = STRAY * max(0, recurrence[regions.is_large].max())
+        is_kept = regions.is_wanted | (np.max([recurrence.clip(0), *prompted], axis=0) >= needed)
+        kept: Mask = np.append(False, is_kept)[regions.labels]
+        return kept

@@ -4,7 +4,7 @@ import numpy as np
 
 from coseg.networks.dinov2.layout import DEPTHS, EPSILON, HEAD_WIDTH
 from coseg.networks.dinov2.tokens import OWN_LAYERS
-from coseg.networks.onnx_graph import Graph, Layer
+from coseg.networks.onnx_graph import Graph, Layer, read_layer
 from coseg.networks.onnx_session import Assembly
 from coseg.networks.weights import Weights
 
@@ -67,5 +67,4 @@ class _Block:
         return Layer(weight * scale[:, None], bias * scale)
 
     def _layer(self, layer: str) -> Layer:
-        name = f"{self._name}.{layer}"
-        return Layer(self._weights(f"{name}.weight"), self._weights(f"{name}.bias"))
+        return read_layer(self._weights, f"{self._name}.{layer}")

@@ -1,0 +1,82 @@
+"""Asking SAM for the object that a rough region stands for."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from coseg.core.arrays import Floats, Mask
+from coseg.core.grids import padded_box
+from coseg.core.prompts import Point
+from coseg.networks.sam2.predictor import Click, Embedding, Label, Sam
+
+INNER_POINTS, ROUNDS = 3, 3
+MASK_GAIN = 2
+"""SAM is less sure on small inputs than it was in training, so its logits go back in doubled."""
+QUALITY_WEIGHT, COVERAGE_WEIGHT = 0.6, 0.3
+
+
+def answer_for(
+    sam: Sam, embedding: Embedding, region: Mask, extent: Mask, given: Sequence[Click] = ()
+) -> Floats:
+    """The logits of the object in `region`, from points inside it and a box around `extent`.
+
+    Each later round shows SAM its own answer, and moves the box to what that answer covers.
+    """
+    clicks = [*_inner_points(region), *given]
+    logits = _best_of(*sam.decode(embedding, [*clicks, *_corners(extent)]), region)
+    for _ in range(ROUNDS - 1):
+        box = _corners(region | (logits > 0))
+        logits = _best_of(*sam.decode(embedding, [*clicks, *box], MASK_GAIN * logits), region)
+    return logits
+
+
+def improved(sam: Sam, embedding: Embedding, logits: Floats) -> Floats:
+    """SAM's own version of `logits`, which are of an object that may run out of the picture."""
+    outside = [(x, y, Label.BACKGROUND) for x, y, _ in _inner_points(logits <= 0)]
+    clicks = [*_inner_points(logits > 0), *outside]
+    return _best_of(*sam.decode(embedding, clicks, MASK_GAIN * logits), logits > 0)
+
+
+def clicks_of(points: Sequence[Point], region: Mask) -> list[Click]:
+    """The user's points that concern a region: those on it, and all that are off the object."""
+    return [
+        _click(point.x, point.y, region, Label(point.is_object))
+        for point in points
+        if region[point.y, point.x] or not point.is_object
+    ]
+
+
+def _best_of(answers: Floats, qualities: Floats, region: Mask) -> Floats:
+    """The answer that best matches the region, covers it, and has SAM's own trust."""
+    shared, either = (
+        np.sum(each, axis=(1, 2)) for each in ((answers > 0) & region, (answers > 0) | region)
+    )
+    merits = shared / either + COVERAGE_WEIGHT * shared / region.sum() + QUALITY_WEIGHT * qualities
+    best: Floats = answers[merits.argmax()]
+    return best
+
+
+def _inner_points(region: Mask) -> list[Click]:
+    """Points that are deep inside a region and far from each other."""
+    depth = cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    merit = np.sqrt(depth) * (depth >= min(1.5, depth.max()))
+    (rows, columns), apart = np.indices(region.shape), np.full(region.shape, float(region.size))
+    clicks = []
+    for _ in range(INNER_POINTS):
+        y, x = divmod(int((merit * apart).argmax()), region.shape[1])
+        clicks.append(_click(x, y, region, Label.OBJECT))
+        apart = np.minimum(apart, 1 + np.hypot(rows - y, columns - x))
+    return clicks
+
+
+def _corners(mask: Mask) -> list[Click]:
+    (rows, columns), (height, width) = padded_box(mask, 0), mask.shape
+    return [
+        (columns.start / width, rows.start / height, Label.TOP_LEFT),
+        (columns.stop / width, rows.stop / height, Label.BOTTOM_RIGHT),
+    ]
+
+
+def _click(x: int, y: int, grid: Mask, label: Label) -> Click:
+    return (x + 0.5) / grid.shape[1], (y + 0.5) / grid.shape[0], label
