@@ -13,7 +13,7 @@ from coseg.networks.sam2.predictor import Click, Embedding, Label, Sam
 INNER_POINTS, ROUNDS = 3, 3
 MASK_GAIN = 2
 """SAM is less sure on small inputs than it was in training, so its logits go back in doubled."""
-QUALITY_WEIGHT, COVERAGE_WEIGHT = 0.6, 0.3
+QUALITY_WEIGHT, COVERAGE_WEIGHT, STABILITY_WEIGHT = 0.6, 0.3, 0.3
 
 
 def answer_for(
@@ -48,11 +48,16 @@ def clicks_of(points: Sequence[Point], region: Mask) -> list[Click]:
 
 
 def _best_of(answers: Floats, qualities: Floats, region: Mask) -> Floats:
-    """The answer that best matches the region, covers it, and has SAM's own trust."""
-    shared, either = (
-        np.sum(each, axis=(1, 2)) for each in ((answers > 0) & region, (answers > 0) | region)
-    )
-    merits = shared / either + COVERAGE_WEIGHT * shared / region.sum() + QUALITY_WEIGHT * qualities
+    """The answer that best matches and covers the region, is crisp, and has SAM's own trust."""
+
+    def area(masks: Mask) -> Floats:
+        areas: Floats = masks.sum(axis=(1, 2)) + 1e-6
+        return areas
+
+    shared = area((answers > 0) & region)
+    merits = shared / area((answers > 0) | region) + COVERAGE_WEIGHT * shared / region.sum()
+    merits += STABILITY_WEIGHT * area(answers > 1.5) / area(answers > -1.5)
+    merits += QUALITY_WEIGHT * qualities
     best: Floats = answers[merits.argmax()]
     return best
 

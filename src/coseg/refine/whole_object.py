@@ -8,8 +8,10 @@ import numpy as np
 from coseg.core.arrays import Box, Floats, Mask
 from coseg.core.grids import coverage, padded_box, resize, resize_smoothly, scaled_box
 from coseg.core.prediction import SURE, Instance, Prediction, bounds_of
+from coseg.core.prompts import Point
 from coseg.networks.loading import load_sam
 from coseg.networks.sam2.layout import STRIDE
+from coseg.networks.sam2.predictor import Embedding, Sam
 from coseg.networks.weights import SAM
 from coseg.refine.sam_prompts import answer_for, clicks_of
 from coseg.refine.scene import Scene
@@ -17,7 +19,8 @@ from coseg.vision.scores import jaccard
 
 MARGIN = 0.12
 """The room around the coarse mask, as a share of its longer side."""
-MOST_REGIONS, SMALLEST_SHARE = 6, 0.01
+MOST_REGIONS, SPECK = 6, 0.01
+"""SAM is asked about this many regions. A speck is under this share of the largest."""
 COVERED, SAME_THING = 0.7, 0.4
 """A region is not asked about if earlier answers cover this much of it. The answer to a lesser
 region must overlap it by the second share: a wisp of smoke must not bring in its whole trail."""
@@ -45,25 +48,13 @@ class WholeObject:
         scores = resize(resize_smoothly(prediction.scores, mask.shape)[near], grid).clip(0, 1)
         points = prompts.cropped(scaled_box(near, mask.shape, prompts.size)).points(grid)
 
-        coarse = covered > 0.5
-        logits, asked = np.full(grid, -SURE, np.float32), np.zeros(grid, bool)
-        for region in _largest_regions(coarse):
-            extent = region if asked.any() else _with_faint_parts(region, coarse, scores)
-            if np.mean(logits[region] > 0) < COVERED:
-                answer = answer_for(sam, embedding, region, extent, clicks_of(points, region))
-                if asked.any() and jaccard(answer > 0, region) < SAME_THING:
-                    continue
-                logits = np.maximum(logits, answer)
-            asked |= region
-        # Where SAM was not asked, or saw something else, the coarse mask stands.
-        others = cv2.dilate((coarse & ~asked).view(np.uint8), np.ones((3, 3), np.uint8))
-        logits = np.maximum(logits, 2 * SURE * (covered * others - 0.5)).clip(max=SURE)
+        logits = _outlined(sam, embedding, covered, scores, points)
         logits += SCORE_WEIGHT * (scores - NEUTRAL_SCORE)
         if not (logits > 0).any():
             return prediction
 
         # The mask is doubtful where the two networks differ, and where SAM itself wavers.
-        overlap = jaccard(logits > 0, coarse)
+        overlap = jaccard(logits > 0, covered > 0.5)
         wavering = np.count_nonzero(np.abs(logits) < SURE / 4) / np.count_nonzero(logits > 0)
         confidence = float(np.sqrt(prediction.confidence) * overlap / (1 + wavering))
         instance = Instance(logits, bounds_of(box), confidence)
@@ -75,13 +66,31 @@ def _crop_around(mask: Mask) -> Box:
     return padded_box(mask, round(MARGIN * max(mask[padded_box(mask, 0)].shape)) + 4)
 
 
-def _largest_regions(mask: Mask) -> list[Mask]:
+def _outlined(
+    sam: Sam, embedding: Embedding, covered: Floats, scores: Floats, points: list[Point]
+) -> Floats:
+    """The logits of all regions. Where SAM is not asked, or sees something else, they stand."""
+    logits, standing = np.full(covered.shape, -SURE, np.float32), np.zeros(covered.shape, bool)
+    for rank, region in enumerate(_regions(coarse := covered > 0.5)):
+        if np.mean(logits[region] > 0) >= COVERED:
+            continue
+        if rank < MOST_REGIONS:
+            extent = region if rank else _with_faint_parts(region, coarse, scores)
+            answer = answer_for(sam, embedding, region, extent, clicks_of(points, region))
+            if not rank or jaccard(answer > 0, region) >= SAME_THING:
+                logits = np.maximum(logits, answer)
+                continue
+        standing |= region
+    near = cv2.dilate(standing.view(np.uint8), np.ones((3, 3), np.uint8))
+    return np.maximum(logits, 2 * SURE * (covered * near - 0.5)).clip(max=SURE)
+
+
+def _regions(mask: Mask) -> list[Mask]:
+    """The connected regions that are no specks, the largest first."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     areas = stats[1:, cv2.CC_STAT_AREA]
-    largest = np.argsort(-areas, kind="stable")[:MOST_REGIONS]
-    return [
-        labels == index + 1 for index in largest if areas[index] >= SMALLEST_SHARE * areas.sum()
-    ]
+    order = np.argsort(-areas, kind="stable")
+    return [labels == index + 1 for index in order if areas[index] >= SPECK * areas.max()]
 
 
 def _with_faint_parts(region: Mask, coarse: Mask, scores: Floats) -> Mask:
