@@ -82,7 +82,8 @@ def _outlined(
                 continue
         standing |= region
     near = cv2.dilate(standing.view(np.uint8), np.ones((3, 3), np.uint8))
-    return np.maximum(logits, 2 * SURE * (covered * near - 0.5)).clip(max=SURE)
+    logits = np.maximum(logits, 2 * SURE * (covered * near - 0.5))
+    return logits.clip(max=SURE)
 
 
 def _regions(mask: Mask) -> list[Mask]:
