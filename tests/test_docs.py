@@ -1,5 +1,6 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import io
 import json
 import re
 import shlex
@@ -11,6 +12,7 @@ from unittest.mock import Mock
 
 import pytest
 from PIL import Image
+from skimage import data
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -69,12 +71,32 @@ def test_examples_run(page, readers_folder, shell):
     """A page's blocks run in order, in one folder."""
     for language, code in examples(page):
         if language == "python":
+            if "import supervision" in code:
+                pytest.importorskip("supervision")
             exec(code, {})
         elif language == "json":
             json.loads(code)
         else:
             for line in code.splitlines():
                 shell(line)
+
+
+def test_the_service_answers(readers_folder):
+    service = {}
+    for language, code in examples(ROOT / "docs/tasks/service.md"):
+        if language == "python":
+            exec(code, service)
+
+    def post(content):
+        upload = {"photo": (io.BytesIO(content), "upload")}
+        return service["app"].test_client().post("/cutout", data=upload)
+
+    cutout = Image.open(io.BytesIO(post(Path("photos/a.jpg").read_bytes()).data))
+    assert (cutout.mode, cutout.size) == ("RGBA", pytest.approx((170, 160), abs=20))
+    Image.fromarray(data.stereo_motorcycle()[0]).save(other := io.BytesIO(), "JPEG")
+    assert post(other.getvalue()).status_code == 422
+    refusal = post(b"no photo")
+    assert (refusal.status_code, "cannot be read" in refusal.json["error"]) == (400, True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

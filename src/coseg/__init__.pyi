@@ -5,7 +5,9 @@ from .exports import export as export
 from .methods.adaptive import Adaptive as Adaptive
 from .methods.consensus import Consensus as Consensus
 from .methods.shape_transfer import ShapeTransfer as ShapeTransfer
+from .pipeline.api import fit as fit
 from .pipeline.api import segment as segment
+from .pipeline.model import Model as Model
 from .pipeline.result import Result as Result
 from .pipeline.results import Results as Results
 

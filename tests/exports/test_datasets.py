@@ -15,9 +15,9 @@ from scipy import ndimage
 from coseg.core.errors import CosegError
 from coseg.exports import export
 from coseg.exports.coco import shape
-from coseg.exports.regions import Region, connected_parts
 from coseg.exports.yolo import rows
 from coseg.io.decode import decode
+from coseg.vision.regions import Region, connected_parts
 from tests.exports.runs import (
     MASK,
     files,

@@ -99,7 +99,9 @@ def test_absent_objects_are_named_and_left_out_of_data_sets(tmp_path, to):
     exported = export(run, tmp_path / "x", to=to, progress=shares.append)
     assert exported.absent == ("b.jpg",)
     assert exported.photos == (("a.jpg",) if to in DATA_SETS else ("a.jpg", "b.jpg"))
-    assert set(exported.files) == {tmp_path / "x" / name for name in files(tmp_path / "x")}
+    assert exported.gallery == (tmp_path / "x/index.html" if to in ("cutout", "alpha") else None)
+    written = {tmp_path / "x" / name for name in files(tmp_path / "x")}
+    assert set(exported.files) == written - {exported.gallery}
     assert shares[-1] == 1
     if to in DATA_SETS:
         assert export(run, tmp_path / "x", to=to, include_absent=True).photos == ("a.jpg", "b.jpg")
@@ -161,6 +163,16 @@ def test_photos_that_a_tool_cannot_tell_apart(tmp_path, to, other, confused):
         ({"to": "cutout", "background": ""}, "not a solid colour"),
         ({"to": "cutout", "background": (255, 255, 255)}, "not a solid colour. Try white"),
         ({"to": "cutout", "crop": True, "margin": 0.1}, "margin in whole pixels, not 0.1"),
+        ({"to": "cutout", "crop": True, "margin": "-5%"}, "margin from 0"),
+        ({"to": "cutout", "crop": True, "margin": "wide"}, "write it like 10%"),
+        ({"to": "cutout", "margin": "10%"}, "Add --crop, or --size"),
+        ({"to": "cutout", "size": 100, "margin": "50%"}, "no room on a canvas of 100x100"),
+        ({"to": "cutout", "size": "900x80", "margin": 40}, "no room on a canvas of 900x80"),
+        ({"to": "cutout", "size": 0}, "size such as 2000 or 1600x2000"),
+        ({"to": "cutout", "size": "20000"}, "from 1 to 10000 pixels"),
+        ({"to": "cutout", "size": (1, 2, 3)}, "size such as"),
+        ({"to": "cutout", "jpeg": True, "webp": True}, "--jpeg or --webp, not both"),
+        ({"to": "alpha", "size": 100}, "--size is for cutout, not alpha"),
         ({"to": "kohya", "grow": 2.5}, "grow in whole pixels, not 2.5"),
     ],
 )

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import coseg
+from coseg.core.grids import resize_mask
 from coseg.core.png import encode_mask
 from coseg.core.prompts import MaskPrompt, Point
 from coseg.io.decode import decode
@@ -90,3 +91,11 @@ def test_edits_are_noticed_though_no_digest_of_a_mask_was_kept(out):
     after = coseg.segment(results.location.photos, out=out, method="deaf")
     assert after[3].status == "absent"
     assert np.array_equal([after[0].mask, after[1].mask], [touched_up, grown])
+
+
+def test_a_model_opens_without_being_told_its_method(out):
+    model = coseg.Model.load(out.with_suffix(".npz"))
+    assert model.method.model_kind == Job.of(coseg.Results.load(out)).method.model_kind
+    result = model.predict(RELEASED / "photos/astronaut.jpg")
+    with np.load(f"{out}-prediction.npz") as expected:
+        assert jaccard(result.mask, resize_mask(expected["mask"], result.size)) > 0.8

@@ -17,10 +17,16 @@ def export(
     to: Annotated[TargetName, Option(metavar="NAME", help="The target, from the lists above.")],
     directory: Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder to write.")],
     webp: Annotated[bool, Option("--webp", help="cutout: lossless WebP instead of PNG.")] = False,
+    jpeg: Annotated[
+        bool, Option("--jpeg", help="cutout: JPEG in sRGB, on white or on --background.")
+    ] = False,
     crop: Annotated[bool, Option("--crop", help="cutout: crop to the object.")] = False,
+    size: Annotated[
+        str | None, Option(metavar="W[xH]", help="cutout: centre the object on such a canvas.")
+    ] = None,
     margin: Annotated[
-        int, Option(metavar="PIXELS", help="cutout: room on every side of the crop.")
-    ] = 0,
+        str | None, Option(metavar="PIXELS|N%", help="cutout: room on every side of the object.")
+    ] = None,
     background: Annotated[
         str | None, Option(metavar="COLOUR", help="cutout: such as white or '#f0f0f0'.")
     ] = None,
@@ -62,3 +68,5 @@ def export(
         say(f"Note: {notice}", style="yellow")
     count = len(exported.photos)
     say(f"Exported {count} photo{'s' * (count != 1)} to {directory}", style="bold")
+    if exported.gallery:
+        say(f"See them all: {exported.gallery}")

@@ -10,7 +10,8 @@ from PIL import Image
 from coseg.core.arrays import Size
 from coseg.core.prompts import Prompt, Prompts
 
-Source: TypeAlias = Path | Image.Image | np.ndarray
+Source: TypeAlias = Path | bytes | Image.Image | np.ndarray
+"""A file, the content of one, or pixels."""
 
 
 @dataclass(frozen=True)

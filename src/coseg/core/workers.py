@@ -117,16 +117,16 @@ class _SingleThreaded:
                 self._undo.close()
 
 
-_single_threaded = _SingleThreaded()
+single_threaded = _SingleThreaded()
 
 
 def _task(function: Callable[..., Output], *arguments: Any) -> Output:
-    with _single_threaded:
+    with single_threaded:
         return function(*arguments)
 
 
 @contextmanager
 def local_workers() -> Iterator[Workers]:
     """A thread for each core."""
-    with _single_threaded, thread_pool(usable_cores()) as pool:
+    with single_threaded, thread_pool(usable_cores()) as pool:
         yield Workers(pool, usable_cores(), is_local=True)

@@ -1,18 +1,18 @@
 """Cut-outs, and masks as other tools want them. Importing this is light, for ``coseg --help``."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from coseg.exports.options import Exported, Options, TargetName
 
 if TYPE_CHECKING:
-    from coseg.pipeline.results import Results
+    from coseg.pipeline.result import Result
 
 
 def export(
-    results: "Results | str | os.PathLike[str]",
+    results: "Result | Iterable[Result] | str | os.PathLike[str]",
     directory: str | os.PathLike[str],
     *,
     to: TargetName,
@@ -24,7 +24,8 @@ def export(
     Parameters
     ----------
     results
-        What `coseg.segment` returned, or the output folder of a run.
+        What `coseg.segment` returned, the output folder of a run, or any results, such as those
+        of `Model.predict`.
     directory
         A new or empty folder, or an earlier export to the same target, which is replaced. For
         ``"onetrainer"`` it may be the folder of photos, to which files are only added.
@@ -32,14 +33,21 @@ def export(
         Pictures: cutout, alpha. Masks: colmap, nerfstudio, meshroom, metashape, kohya, onetrainer.
         Data sets: coco, yolo, voc.
     progress
-        Called with the share of the work that is done.
+        Called with the share of the work that is done. Without it, a notebook shows a bar.
 
     Other Parameters
     ----------------
     webp
         Cut-outs: lossless WebP instead of PNG.
-    crop, margin
-        Cut-outs: crop to the object, with `margin` pixels on every side.
+    jpeg
+        Cut-outs: JPEG in sRGB, on white unless `background` says otherwise.
+    crop
+        Cut-outs: crop to the object.
+    size
+        Cut-outs: fit the object to a canvas of ``2000`` pixels square, or ``(width, height)``.
+    margin
+        Cut-outs: room on every side, in pixels or like ``"10%"``. A percentage is of the canvas's
+        width and height, or else of the cropped object's longer side.
     background
         Cut-outs: a colour, such as ``"white"`` or ``"#f0f0f0"``, instead of transparency.
     grow
@@ -61,7 +69,12 @@ def export(
     """
     from coseg.exports.registry import make_target
     from coseg.exports.run import run_export
-    from coseg.pipeline.results import Results
+    from coseg.pipeline.notebook import shown_progress
+    from coseg.pipeline.results import Results, collected
 
-    loaded = results.current() if isinstance(results, Results) else Results.load(results)
-    return run_export(make_target(to, loaded, options), Path(directory), progress)
+    if isinstance(results, str | os.PathLike):
+        loaded = Results.load(results)
+    else:
+        loaded = results.current() if isinstance(results, Results) else collected(results)
+    with shown_progress("Exporting", progress) as shown:
+        return run_export(make_target(to, loaded, options), Path(directory), shown)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from coseg.core.errors import CosegError, listed
 from coseg.core.workers import Workers
-from coseg.exports.target import Target, source_of
+from coseg.exports.target import Target
 from coseg.io.find import find_photos
 from coseg.io.identity import change_of
 from coseg.io.names import fold
-from coseg.pipeline.result import Result
+from coseg.pipeline.result import Result, source_of
 from coseg.pipeline.results import Results
 from coseg.store.corrections import CORRECTIONS
 
@@ -44,7 +44,7 @@ def added_photos(results: Results) -> list[str]:
 def check_coverage(target: Target, added: list[str]) -> None:
     """Refuse an export of nothing, or one without a mask that its tool will look for."""
     failed = (each for each in target.results if each.status == "failed")
-    still_there = [each.path for each in failed if os.path.lexists(source_of(each))]
+    still_there = [each.path for each in failed if each.source and os.path.lexists(each.source)]
     if target.needs_every_mask and still_there:
         raise CosegError(
             f"{target.name} needs a mask for every photo, and these failed: {listed(still_there)}. "
@@ -78,17 +78,19 @@ def check_names_differ(target: Target) -> None:
 
 def check_files_are_unchanged(target: Target, workers: Workers) -> None:
     """Refuse photos that are not those of the run, and masks that are gone."""
-    photos, out = target.results.location.photos, target.results.location.out
+    photos, out = target.results.location.photos, target.results.location.folder
     remedy = f"or run `coseg run` on the photos as they are now, into {out}."
     if photos and not photos.is_dir():
         raise CosegError(f"The photos are no longer in {photos}. Put them back, {remedy}")
     if changed := list(filter(None, workers.map(_path_if_changed, target.photos))):
+        cure = f"Put them back in {photos}, {remedy}" if photos else "Mask them again."
         raise CosegError(
-            f"These photos have moved or changed since the run: {listed(changed)}. "
-            f"Put them back in {photos}, {remedy}"
+            f"These photos have moved or changed since the run: {listed(changed)}. {cure}"
         )
     if missing := [str(photo.mask_name) for photo in target.photos if not photo.has_mask]:
-        raise CosegError(f"{out} has lost these masks: {listed(missing)}. Repeat `coseg run`.")
+        raise CosegError(
+            f"{out or 'A run'} has lost these masks: {listed(missing)}. Repeat `coseg run`."
+        )
 
 
 def check_only_adds(target: Target, directory: Path, workers: Workers) -> None:

@@ -10,8 +10,8 @@ from pycocotools import mask as run_lengths
 
 from coseg import __version__
 from coseg.exports.dataset import Dataset, upright_copy
-from coseg.exports.regions import Region
 from coseg.pipeline.result import Result
+from coseg.vision.regions import Region
 
 
 @dataclass(kw_only=True)

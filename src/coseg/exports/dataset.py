@@ -8,13 +8,13 @@ from pathlib import Path
 from PIL import Image
 
 from coseg.core.errors import CosegError, listed
-from coseg.exports.regions import Region, connected_parts
 from coseg.exports.stripping import stripped_jpeg, stripped_png
-from coseg.exports.target import Target, encode_image, source_of
+from coseg.exports.target import Target, encode_image
 from coseg.io.decode import decode, read_layers
 from coseg.io.opening import open_file, open_image
 from coseg.io.orientation import stored_orientation
-from coseg.pipeline.result import Result
+from coseg.pipeline.result import Result, source_of
+from coseg.vision.regions import Region, connected_parts
 
 _PLAIN_FORMATS = {".jpg": ("JPEG", "MPO"), ".jpeg": ("JPEG", "MPO"), ".png": ("PNG",)}
 
@@ -44,8 +44,8 @@ class Dataset(Target):
 
     def copy_name(self, photo: Result) -> str:
         """The name of `upright_copy`: the photo's own, unless the copy is made anew as a PNG."""
-        source = source_of(photo)
-        is_own = source.suffix.lower() == ".png" or _is_plain(source)
+        file = photo.source
+        is_own = file and (file.suffix.lower() == ".png" or _is_plain(file))
         return photo.path if is_own else self.png_names[photo.path]
 
     def check_listable(self) -> None:
@@ -65,7 +65,7 @@ class Dataset(Target):
 def upright_copy(photo: Result) -> bytes:
     """The photo's pixels without its metadata, alike to readers that apply EXIF tags or do not."""
     source = source_of(photo)
-    if _is_plain(source):
+    if isinstance(source, Path) and _is_plain(source):
         with open_file(source) as file:
             return (stripped_png if source.suffix.lower() == ".png" else stripped_jpeg)(file.read())
     layers, _ = read_layers(source)

@@ -12,11 +12,11 @@ from coseg.core.arrays import Mask
 from coseg.core.errors import CosegError, listed
 from coseg.core.grids import padded_box
 from coseg.core.png import encode_mask
-from coseg.exports.target import Target, source_of
+from coseg.exports.target import Target
 from coseg.io.names import stem
 from coseg.io.opening import open_image
 from coseg.io.orientation import pending_orientation, stored_orientation, to_stored
-from coseg.pipeline.result import Result
+from coseg.pipeline.result import Result, source_of
 
 
 @dataclass(frozen=True)
@@ -96,15 +96,16 @@ class Masks(Target):
             )
 
     def _is_read(self, photo: Result) -> bool:
-        return photo.path.lower().endswith(CONVENTIONS[self.name].suffixes)
+        return not photo.source or photo.path.lower().endswith(CONVENTIONS[self.name].suffixes)
 
     def _unread(self) -> list[str]:
         return [photo.path for photo in self.results if not self._is_read(photo)]
 
     def _orientation(self, photo: Result) -> int:
-        if (read := CONVENTIONS[self.name].orientation) is None:
+        read, source = CONVENTIONS[self.name].orientation, source_of(photo)
+        if read is None or isinstance(source, np.ndarray):
             return 1
-        with open_image(source_of(photo)) as image:
+        with open_image(source) as image:
             return read(image)
 
 

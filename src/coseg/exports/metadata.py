@@ -3,12 +3,13 @@
 import contextlib
 import struct
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
+from coseg.core.photo import Source
 from coseg.io.opening import open_image
 from coseg.io.orientation import stored_orientation
 
@@ -27,8 +28,10 @@ _CAMERA_TAGS = set(Base) - {
 _DAMAGE = (SyntaxError, ValueError, TypeError, AttributeError, struct.error)
 
 
-def kept_metadata(source: Path) -> dict[str, Any]:
+def kept_metadata(source: Source) -> dict[str, Any]:
     """What Pillow is to save with an upright copy of a photo."""
+    if isinstance(source, np.ndarray):
+        return {"exif": b""}
     with open_image(source) as image:
         dpi = [float(each) for each in image.info.get("dpi", ())]
         if not (dpi and all(1 < each < _MOST_DPI for each in dpi)):

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal
+
+from coseg.core.options import CutoutOptions
 
 TargetName = Literal[
     "cutout",
@@ -19,13 +21,9 @@ TargetName = Literal[
 ]
 
 
-class Options(TypedDict, total=False):
+class Options(CutoutOptions, total=False):
     """The keywords of `coseg.export`. A target has those that it honours as fields."""
 
-    webp: bool
-    crop: bool
-    margin: int
-    background: str | None
     grow: int
     invert: bool
     polygons: bool
@@ -41,6 +39,8 @@ class Exported:
     ----------
     files
         The files that it consists of.
+    gallery
+        For pictures, a page beside the files that shows them all.
     photos
         The photos that it covers.
     absent
@@ -54,6 +54,7 @@ class Exported:
     """
 
     files: tuple[Path, ...]
+    gallery: Path | None
     photos: tuple[str, ...]
     absent: tuple[str, ...]
     failed: tuple[str, ...]

@@ -10,7 +10,7 @@ from coseg.core.errors import CosegError, must_read
 from coseg.core.workers import full_size_photos, local_workers
 from coseg.exports import checks
 from coseg.exports.options import Exported
-from coseg.exports.target import Target, source_of
+from coseg.exports.target import GALLERY, Target
 from coseg.io.files import write_atomically
 from coseg.pipeline.result import Result
 from coseg.store.folder import OwnedFolder
@@ -32,7 +32,7 @@ def run_export(
         names = [*(name for photo in photos for name in target.names(photo)), *target.index_names]
         if folder := _folder_for(target, directory):
             stack.enter_context(folder.held("`coseg export`"))
-            folder.claim(names, inputs=map(source_of, results))
+            folder.claim(names, inputs=[each.source for each in results if each.source])
         else:
             checks.check_only_adds(target, directory, workers)
         write = folder.write if folder else functools.partial(_add, directory)
@@ -50,7 +50,8 @@ def run_export(
         if folder:
             folder.prune(names)
     return Exported(
-        files=tuple(directory / name for name in names),
+        files=tuple(directory / name for name in names if name != GALLERY),
+        gallery=directory / GALLERY if GALLERY in names else None,
         photos=tuple(photo.path for photo in photos),
         absent=tuple(photo.path for photo in results if photo.status == "absent"),
         failed=tuple(photo.path for photo in results if photo.status == "failed"),

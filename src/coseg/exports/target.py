@@ -5,15 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, ClassVar
 
 from PIL import Image
 
-from coseg.core.errors import CosegError
 from coseg.io.names import mask_names
 from coseg.pipeline.result import Result
 from coseg.pipeline.results import Results
+
+GALLERY = "index.html"
+"""The page that shows an export's pictures."""
 
 
 @dataclass
@@ -63,12 +64,6 @@ class Target(ABC):
     def notices(self) -> Iterable[str]:
         """What the user should know, once every photo is converted."""
         return []
-
-
-def source_of(photo: Result) -> Path:
-    if photo.source is None:
-        raise CosegError("These photos were given in memory. To export, segment them as files.")
-    return photo.source
 
 
 def encode_image(image: Image.Image, format: str, **options: Any) -> bytes:

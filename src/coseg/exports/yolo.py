@@ -8,9 +8,9 @@ import yaml
 
 from coseg.exports.dataset import Dataset, upright_copy
 from coseg.exports.polygons import centre_polygons
-from coseg.exports.regions import Region
 from coseg.io.names import stem
 from coseg.pipeline.result import Result
+from coseg.vision.regions import Region
 
 _VALIDATE_EVERY = 5
 _INTO_PIXEL = 0.25  # Readers that round and readers that truncate both land on the pixel.

@@ -21,6 +21,8 @@ def digest(source: Source) -> str:
     if isinstance(source, Path):
         with open_file(source) as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
     photo = decode(source)
     content = hashlib.sha256(repr(photo.size).encode())
     content.update(photo.picture.data)
@@ -29,16 +31,20 @@ def digest(source: Source) -> str:
     return content.hexdigest()
 
 
-def change_of(file: Path, expected: str | None) -> str | None:
-    """What has become of a file, unless it still has the digest `expected`."""
+def change_of(source: Source, expected: str | None) -> str | None:
+    """What has become of a photo, unless it still has the digest `expected`."""
     try:
-        status = file.stat()
-        touched = max(status.st_mtime, status.st_ctime)
-        is_settled = time.time() - touched > _SETTLED_SECONDS
-        found = _remembered(file, status.st_ino, touched) if is_settled else digest(file)
+        found = _file_digest(source) if isinstance(source, Path) else digest(source)
     except (OSError, UnreadablePhotoError):
         return "has moved, or cannot be read"
     return None if found == expected else CHANGED
+
+
+def _file_digest(file: Path) -> str:
+    status = file.stat()
+    touched = max(status.st_mtime, status.st_ctime)
+    is_settled = time.time() - touched > _SETTLED_SECONDS
+    return _remembered(file, status.st_ino, touched) if is_settled else digest(file)
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from PIL import Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
@@ -47,7 +48,7 @@ def open_file(path: Path) -> Iterator[io.BufferedReader]:
 
 
 @contextlib.contextmanager
-def open_image(source: Path | Image.Image) -> Iterator[Image.Image]:
+def open_image(source: Path | bytes | Image.Image) -> Iterator[Image.Image]:
     """Read a file's header and check its size, or load a caller's image, which stays open.
 
     Whatever goes wrong in the block becomes `UnreadablePhotoError`.
@@ -59,7 +60,8 @@ def open_image(source: Path | Image.Image) -> Iterator[Image.Image]:
                 source.load()
             yield source
     else:
-        with open_file(source) as file, contextlib.closing(_identify(file)) as image:
+        opened = open_file(source) if isinstance(source, Path) else io.BytesIO(source)
+        with _explained(), opened as file, contextlib.closing(_identify(file)) as image:
             check_size(image.height, image.width)
             _scale_colour_key(image)
             yield image
@@ -73,7 +75,7 @@ def check_size(height: int, width: int) -> None:
         raise UnreadablePhotoError("it has no pixels; leave it out")
 
 
-def _identify(file: io.BufferedReader) -> ImageFile.ImageFile:
+def _identify(file: BinaryIO) -> ImageFile.ImageFile:
     try:
         return Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:

@@ -1,5 +1,6 @@
-"""The one call that does the main job."""
+"""The calls that do the main job: masking a group, and learning one."""
 
+import os
 import shutil
 import tempfile
 import weakref
@@ -15,8 +16,11 @@ from coseg.core.workers import Workers, local_workers, usable_cores
 from coseg.methods.base import AnyMethod, Method
 from coseg.methods.registry import method_type, with_options
 from coseg.pipeline.cluster import cluster_workers
+from coseg.pipeline.fitting import fit_job
 from coseg.pipeline.inputs import PathLike, PhotoLike, gather
 from coseg.pipeline.job import Job
+from coseg.pipeline.model import Model
+from coseg.pipeline.notebook import shown_progress
 from coseg.pipeline.prompting import Examples, Points, attach_prompts
 from coseg.pipeline.results import Results
 from coseg.pipeline.run import Progress, run_job
@@ -48,7 +52,8 @@ def segment(
     Parameters
     ----------
     photos
-        Folders (searched recursively) and files; or Pillow images and RGB arrays.
+        Folders (searched recursively) and files; or Pillow images, RGB arrays, the bytes of image
+        files and binary files.
     out
         A folder to write into as photos finish. Corrections saved there are obeyed, and so are
         masks that were edited there. Without it, the masks wait in a temporary folder for as long
@@ -75,7 +80,7 @@ def segment(
     scheduler, executor
         The address of a Dask scheduler, or any executor. By default, a thread for each core.
     progress
-        Called with the share of the work that is done.
+        Called with the share of the work that is done. Without it, a notebook shows a bar.
 
     Returns
     -------
@@ -86,11 +91,9 @@ def segment(
     CosegError
         If the call is unusable. The message gives the cause and the remedy.
     """
-    chosen = method_type(method)() if isinstance(method, str) else method
-    _require("method", chosen, Method, "a name, or an instance such as coseg.Consensus()")
-    _require("executor", executor, Executor | None, "a concurrent.futures executor")
-    _require("progress", progress, Callable | None, "a function that takes the share done")
-    chosen = with_options(chosen, quality=quality, device=device, no_absent=no_absent or None)
+    chosen = _method(method, quality, device, no_absent)
+    _require("model", model, str | os.PathLike | None, "the file that Model.save wrote")
+    _check_callbacks(executor, progress)
     inputs = gather(photos, groups=groups, out=_path(out))
     job = Job(
         inputs=attach_prompts(inputs, example, include, exclude),
@@ -105,14 +108,62 @@ def segment(
         raise CosegError("only_new adds to an output folder. Give that folder as out.")
     feature_cache()  # A faulty setting is refused before anything is written.
     cluster = _workers(scheduler, executor, inputs.root)
-    if out is None:
-        with cluster as workers:
-            return _run_in_temporary_folder(job, workers, progress)
-    with OwnedFolder(Path(out)).held("`coseg run`") as folder:
-        with cluster as workers:
-            results = run_job(job, folder, workers, progress)
-        results.complete(folder)
+    with shown_progress("Segmenting", progress) as shown:
+        if out is None:
+            with cluster as workers:
+                return _run_in_temporary_folder(job, workers, shown)
+        with OwnedFolder(Path(out)).held("`coseg run`") as folder:
+            with cluster as workers:
+                results = run_job(job, folder, workers, shown)
+            results.complete(folder)
     return results
+
+
+def fit(
+    photos: PhotoLike | Iterable[PhotoLike],
+    *,
+    method: MethodName | AnyMethod = "consensus",
+    quality: Quality | None = None,
+    device: Device | None = None,
+    example: Examples = (),
+    include: Points = (),
+    exclude: Points = (),
+    no_absent: bool = False,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Learn the object that the photos share, so that `Model.predict` finds it in other photos.
+
+    The photos form one group, of which only the sample is described. They and the options are as
+    in `segment`.
+
+    Raises
+    ------
+    CosegError
+        If the call is unusable, or no photo can be read.
+    """
+    chosen = _method(method, quality, device, no_absent)
+    _check_callbacks(executor, progress)
+    inputs = gather(photos, groups=False, out=None)
+    job = Job(inputs=attach_prompts(inputs, example, include, exclude), method=chosen)
+    job.check()
+    cluster = _workers(scheduler, executor, inputs.root)
+    with shown_progress("Learning", progress) as shown, cluster as workers:
+        return fit_job(job, workers, shown)
+
+
+def _method(
+    method: MethodName | AnyMethod, quality: Quality | None, device: Device | None, no_absent: bool
+) -> AnyMethod:
+    chosen = method_type(method)() if isinstance(method, str) else method
+    _require("method", chosen, Method, "a name, or an instance such as coseg.Consensus()")
+    return with_options(chosen, quality=quality, device=device, no_absent=no_absent or None)
+
+
+def _check_callbacks(executor: Executor | None, progress: Progress | None) -> None:
+    _require("executor", executor, Executor | None, "a concurrent.futures executor")
+    _require("progress", progress, Callable | None, "a function that takes the share done")
 
 
 def _require(option: str, value: object, kind: Any, expected: str) -> None:

@@ -13,7 +13,7 @@ from coseg.core.png import encode_mask
 from coseg.core.prediction import Prediction
 from coseg.core.prompts import NO_PROMPTS, Prompts, fingerprint
 from coseg.core.version import SOURCE_VERSION
-from coseg.core.workers import full_size_photos
+from coseg.core.workers import Workers, full_size_photos
 from coseg.io.decode import upright_size
 from coseg.io.identity import digest
 from coseg.methods.base import AnyMethod, ParallelMap
@@ -114,6 +114,19 @@ def fit(
     features, given = ([each[name] for name in names] for each in (sample, prompts))
     model, predictions = method.fit(features, given, parallel)
     return Fit(model, dict(zip(names, predictions, strict=True)))
+
+
+def fit_on(
+    workers: Workers,
+    method: AnyMethod,
+    photos: Sequence[Photo],
+    on_described: Callable[[Photo], object],
+) -> Fit:
+    """`fit` on all local workers, or else as one task, so that features never cross a network."""
+    if workers.is_local:
+        return fit(method, photos, workers.map, on_described)
+    [fitted] = workers.map(fit, [method], [photos])
+    return fitted
 
 
 def segment(

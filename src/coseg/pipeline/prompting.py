@@ -18,12 +18,12 @@ from coseg.core.prompts import MaskPrompt, Point, Prompt
 from coseg.io.decode import upright_size
 from coseg.io.files import file_identity
 from coseg.io.masks import INVERTED, may_be_inverted, read_mask
-from coseg.pipeline.inputs import Inputs, PathLike, PhotoLike
+from coseg.pipeline.inputs import ImageLike, Inputs, PathLike
 
 PhotoName: TypeAlias = PathLike | int
 """A path that exists, a path relative to the photos, or a position among them."""
 
-Examples: TypeAlias = Mapping[PhotoName, PhotoLike] | Iterable[tuple[PhotoName, PhotoLike]]
+Examples: TypeAlias = Mapping[PhotoName, ImageLike] | Iterable[tuple[PhotoName, ImageLike]]
 Points: TypeAlias = Iterable[tuple[PhotoName, float, float]]
 
 EXAMPLE = "an example mask"
@@ -127,7 +127,7 @@ def _point(photo: Photo, x: float, y: float) -> tuple[int, int]:
     return int(x), int(y)
 
 
-def _example(photo: Photo, given: PhotoLike) -> MaskPrompt:
+def _example(photo: Photo, given: ImageLike) -> MaskPrompt:
     source = Path(given) if isinstance(given, str | os.PathLike) else given
     name = source if isinstance(source, Path) else "given"
     with must_read(f"The mask {name} for {photo.path}"):

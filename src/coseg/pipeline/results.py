@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, overload
@@ -13,6 +13,8 @@ from coseg.core.png import is_encoded_here
 from coseg.core.prompts import standing_edit
 from coseg.pipeline.earlier import Changes, Earlier
 from coseg.pipeline.edits import edited, keep_edits, with_edits
+from coseg.pipeline.inputs import numbered
+from coseg.pipeline.notebook import grid
 from coseg.pipeline.result import Location, Result
 from coseg.report import render_report
 from coseg.store.corrections import is_followed, load_corrections, save_correction
@@ -79,6 +81,9 @@ class Results(Sequence[Result]):
     def __repr__(self) -> str:
         return f"<Results: {self.summary()}>"
 
+    def _repr_html_(self) -> str:
+        return grid(self, self.summary(), self.notices)
+
     def summary(self) -> str:
         """How many photos were found, absent, failed and skipped."""
         counts = Counter(result.status for result in self)
@@ -89,6 +94,8 @@ class Results(Sequence[Result]):
 
     def unsaved_corrections(self) -> list[str]:
         """The photos whose corrections were made, changed or undone after their masks were."""
+        if self.location.folder is None:
+            return []
         corrections = load_corrections(self.location.out)
         return [
             each.path
@@ -160,7 +167,11 @@ class Results(Sequence[Result]):
     def current(self) -> Self:
         """These results after whatever has since happened in their folder."""
         out = self.location.out
-        return self.load(out) if (out / INDEX).exists() else self._as_masks_stand()
+        if not (out / INDEX).exists():
+            return self._as_masks_stand()
+        loaded, originals = self.load(out), {each.digest: each.original for each in self}
+        images = tuple(replace(each, original=originals.get(each.digest)) for each in loaded)
+        return replace(loaded, images=images)
 
     @classmethod
     def of_index(cls, out: Path) -> Self:
@@ -190,6 +201,21 @@ class Results(Sequence[Result]):
                 places.append(Path(os.path.relpath(photos.resolve(), out)).as_posix())
         plain = {key: getattr(self, key) for key in _PLAIN}
         return ResultsFile(FORMAT, photos=places, **plain, images=list(map(_entry, self)))
+
+
+def collected(loose: Result | Iterable[Result]) -> Results:
+    """Predictions, or some of a run's results. Those that share a name are named by position."""
+    given = list(loose) if isinstance(loose, Iterable) else [loose]
+    if not given or not all(isinstance(each, Result) for each in given):
+        raise CosegError("Give the results of coseg.segment or Model.predict, or an output folder.")
+    uses = Counter(each.path for each in given)
+    images = tuple(
+        replace(each, path=number + Path(each.path).suffix, original=each.source or each.original)
+        if uses[each.path] > 1
+        else each
+        for each, number in zip(given, numbered(len(given)), strict=True)
+    )
+    return Results(images=images, location=Location(), method="", parameters={})
 
 
 def earlier_in(folder: OwnedFolder) -> Earlier:

@@ -22,13 +22,14 @@ from coseg.pipeline.cluster import ClusterWorkers
 from coseg.pipeline.edits import with_edits
 from coseg.pipeline.engine import Answer, Attempt, Failure, Fit
 from coseg.pipeline.job import Job
+from coseg.pipeline.model import Model
 from coseg.pipeline.prompting import EXAMPLE
 from coseg.pipeline.result import Location, Result, status_of
 from coseg.pipeline.results import Results, earlier_in
 from coseg.store.corrections import CORRECTIONS, REMEDY, corrected_paths, load_corrections
 from coseg.store.folder import OwnedFolder
 from coseg.store.journal import Journal
-from coseg.store.model_file import load_model, save_model
+from coseg.store.model_file import load_model
 from coseg.store.results_file import INDEX, REPORT
 
 Progress = Callable[[float], None]
@@ -58,6 +59,9 @@ def run_job(
         run.keep_finished(chain(*groups.values()))
     run.segment(groups)
     images = tuple(run.results[photo.path] for photo in job.inputs.photos)
+    if job.inputs.root is None:
+        pairs = zip(images, job.inputs.photos, strict=True)
+        images = tuple(dataclasses.replace(each, original=photo.source) for each, photo in pairs)
     # The drive may have gone meanwhile.
     run.earlier.check_none_is_lost(images)
 
@@ -117,8 +121,9 @@ class _Run:
             elif self.workers.is_local or isinstance(identify(photo), Failure):
                 self._record(photo, found)
             else:
+                name = photo.source if isinstance(photo.source, Path) else photo.path
                 raise CosegError(
-                    f"A worker cannot read {photo.source}: {found.message}. Every worker needs "
+                    f"A worker cannot read {name}: {found.message}. Every worker needs "
                     "the photos at the same path as this machine, and the same extras."
                 )
         self._note_unused_corrections([*chain(*groups.values())])
@@ -181,14 +186,17 @@ class _Run:
         method, waiting = self.job.method, [p for p in photos if p.path not in self.results]
         if not (waiting or self.job.save_model):
             return
-        fit = Fit(self.model) if self.job.model else self._fit(photos)
+        if self.job.model:
+            fit = Fit(self.model)
+        else:
+            fit = engine.fit_on(self.workers, method, photos, self._advance)
         if fit.model is not None:
             if learned := method.learned(fit.model):
                 self.learned[name] = learned
             if notice := method.notice(fit.model):
                 self.notices.append(f"{name} {notice}")
             if self.job.save_model:
-                save_model(self.job.save_model, method.model_kind, fit.model)
+                Model(method, fit.model, name).save(self.job.save_model)
 
         model = fit.model
         if isinstance(self.workers, ClusterWorkers):
@@ -205,13 +213,6 @@ class _Run:
                 f"{name} has only one distinct photo, so nothing could be compared: "
                 "its mask is the most prominent object."
             )
-
-    def _fit(self, photos: list[Photo]) -> Fit:
-        if self.workers.is_local:
-            return engine.fit(self.job.method, photos, self.workers.map, self._advance)
-        # One task, so that features never cross the network.
-        [fit] = self.workers.map(engine.fit, [self.job.method], [photos])
-        return fit
 
     def _record(self, photo: Photo, answer: Answer | Failure) -> None:
         result = partial(

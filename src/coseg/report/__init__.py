@@ -1,9 +1,10 @@
-"""The static page of overlays. It has no script, and needs only the previews beside it."""
+"""Static pages of pictures: a run's report, an export's gallery and a notebook's grid."""
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -25,11 +26,34 @@ _pages = Environment(
 _pages.filters["link"] = lambda name: quote(os.fsencode(name))
 
 
+class Tile(NamedTuple):
+    """One picture of a page, which is a file beside the page or a data address."""
+
+    name: str
+    picture: str
+    confidence: float
+    tag: str
+
+
+def render_gallery(tiles: Iterable[Tile], notices: Iterable[str]) -> bytes:
+    """The page that shows the files of an export, the doubtful first."""
+    ordered = sorted(tiles, key=lambda tile: tile.confidence)
+    return _render("gallery.html", tiles=ordered, notices=notices)
+
+
+def render_grid(tiles: list[Tile], summary: str, notices: Iterable[str], hidden: int) -> str:
+    """The HTML for a notebook's cell, which leaves out `hidden` more tiles."""
+    return _render(
+        "grid.html", tiles=tiles, summary=summary, notices=notices, hidden=hidden
+    ).decode()
+
+
 def render_report(results: ResultsFile, scores: dict[str, Any] | None = None) -> bytes:
     """``report.html`` for an output folder, with any `scores` as ``coseg evaluate`` prints them."""
     photos = results.images
     shown = [photo for photo in photos if photo.status != "failed"]
-    page = _pages.get_template("report.html").render(
+    return _render(
+        "report.html",
         title=(results.photos and PurePosixPath(results.photos[0]).name) or "Photos",
         results=results,
         evaluation=scores,
@@ -39,9 +63,11 @@ def render_report(results: ResultsFile, scores: dict[str, Any] | None = None) ->
         failures={photo.path: photo.error for photo in photos if photo.status == "failed"},
         settings={name: _in_words(value) for name, value in results.parameters.items()},
         per_page=PHOTOS_PER_PAGE,
-        doubtful=DOUBTFUL,
     )
-    return page.encode(errors="replace")
+
+
+def _render(page: str, **values: Any) -> bytes:
+    return _pages.get_template(page).render(values, doubtful=DOUBTFUL).encode(errors="replace")
 
 
 def _in_words(setting: object) -> object:

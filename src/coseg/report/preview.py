@@ -17,7 +17,8 @@ def overlay(picture: Picture, mask: Mask) -> Picture:
     shown = cv2.convertScaleAbs(picture, alpha=0.42, beta=8)
     cv2.copyTo(picture, inside, shown)
     outlines, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    cv2.drawContours(shown, outlines, -1, OUTLINE_COLOUR, 2, cv2.LINE_AA)
+    width = max(2, round(inside.size**0.5 / 500))
+    cv2.drawContours(shown, outlines, -1, OUTLINE_COLOUR, width, cv2.LINE_AA)
     return np.asarray(shown, np.uint8)
 
 

@@ -8,7 +8,8 @@ import contextlib
 import hashlib
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -81,8 +82,28 @@ class Cache:
         return self.folder / (hashlib.sha256(key.encode()).hexdigest() + SUFFIX)
 
 
+class _NoCache(Cache):
+    def get(self, key: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
+        return compute()
+
+
+_is_on = ContextVar("is_on", default=True)
+
+
+@contextlib.contextmanager
+def without_feature_cache() -> Iterator[None]:
+    """In this block and this thread, `feature_cache` neither reads nor keeps values."""
+    token = _is_on.set(False)
+    try:
+        yield
+    finally:
+        _is_on.reset(token)
+
+
 def feature_cache() -> Cache:
     """The cache that ``COSEG_CACHE`` and ``COSEG_CACHE_GB`` describe."""
+    if not _is_on.get():
+        return _NoCache(Path(), 0)
     folder = os.environ.get("COSEG_CACHE") or platformdirs.user_cache_dir("coseg", appauthor=False)
     gigabytes = os.environ.get("COSEG_CACHE_GB") or DEFAULT_GIGABYTES
     try:

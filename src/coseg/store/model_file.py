@@ -1,8 +1,12 @@
 """Saving what a method learned, and loading it for other photos."""
 
 import os
+import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import msgspec
 
 from coseg.core.errors import CosegError
 from coseg.io.files import write_atomically
@@ -21,14 +25,36 @@ class ModelKind(NamedTuple):
     type: type
 
 
-def save_model(path: Path, kind: ModelKind, model: Any) -> None:
-    header = {"kind": KIND, "format": FORMAT, "method": kind.method, "features": kind.features}
-    write_atomically(path, pack({**header, "model": model}, compress=True))
+class Origin(msgspec.Struct):
+    """How a model was learned. Releases before 0.3.0 recorded neither parameters nor group."""
+
+    method: str
+    features: str
+    parameters: dict[str, Any] = msgspec.field(default_factory=dict)
+    group: str | None = None
+
+
+def save_model(
+    path: Path, kind: ModelKind, model: Any, parameters: dict[str, Any], group: str
+) -> None:
+    origin = msgspec.structs.asdict(Origin(kind.method, kind.features, parameters, group))
+    fields = {"kind": KIND, "format": FORMAT, **origin, "model": model}
+    write_atomically(path, pack(fields, compress=True))
+
+
+def read_origin(path: Path) -> Origin:
+    """The origin of the model in `path`, with at least the parameters that it cannot do without."""
+    with _reading(path):
+        fields = unpack(path.read_bytes())
+        format_of(fields, FORMAT, path)
+        origin = msgspec.convert(fields, Origin)
+    origin.parameters = origin.parameters or _parameters_in(origin.features)
+    return origin
 
 
 def load_model(path: Path, kind: ModelKind) -> Any:
     """The model in `path`, if it is of `kind`."""
-    with reading(path, f"a {KIND}", "Give a file that --save-model wrote."):
+    with _reading(path):
         fields = unpack(path.read_bytes())
         number = format_of(fields, FORMAT, path)
         if fields["method"] != kind.method:
@@ -43,6 +69,16 @@ def load_model(path: Path, kind: ModelKind) -> Any:
             )
         is_outdated = number < 3 and kind.method == "consensus"
         return rebuild(kind.type, _upgraded(fields["model"]) if is_outdated else fields["model"])
+
+
+def _reading(path: Path) -> AbstractContextManager[None]:
+    return reading(path, f"a {KIND}", "Give a file that --save-model or Model.save wrote.")
+
+
+def _parameters_in(features: str) -> dict[str, Any]:
+    """Those that earlier releases spelled out in the name of a model's features."""
+    numbers = {name: int(value) for name, value in re.findall(r"(area|stride)-(\d+)", features)}
+    return numbers | ({"backbone": "base"} if "-base@" in features else {})
 
 
 def _upgraded(model: dict[str, Any]) -> dict[str, Any]:

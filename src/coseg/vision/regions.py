@@ -27,6 +27,15 @@ class Region(NamedTuple):
         """The ``(x, y)`` of the top left."""
         return self.box[1].start, self.box[0].start
 
+    @property
+    def xyxy(self) -> tuple[int, int, int, int]:
+        """The `corner`, and then the first column and row beyond the region."""
+        return *self.corner, self.box[1].stop, self.box[0].stop
+
+    @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
 
 def connected_parts(whole: Region) -> Iterator[Region]:
     """Each connected part of a region. Pixels that meet at a corner are connected."""
