@@ -91,8 +91,10 @@ def test_the_service_answers(readers_folder):
         upload = {"photo": (io.BytesIO(content), "upload")}
         return service["app"].test_client().post("/cutout", data=upload)
 
-    cutout = Image.open(io.BytesIO(post(Path("photos/a.jpg").read_bytes()).data))
-    assert (cutout.mode, cutout.size) == ("RGBA", pytest.approx((170, 160), abs=20))
+    cutout = Image.open(io.BytesIO(post(Path("photos/b.jpg").read_bytes()).data))
+    with Image.open("truth/b.png") as truth:
+        size = truth.crop(truth.getbbox()).size
+    assert (cutout.mode, cutout.size) == ("RGBA", pytest.approx(size, abs=8))
     Image.fromarray(data.stereo_motorcycle()[0]).save(other := io.BytesIO(), "JPEG")
     assert post(other.getvalue()).status_code == 422
     refusal = post(b"no photo")
