@@ -23,7 +23,7 @@ def answer_for(
 
     Each later round shows SAM its own answer, and moves the box to what that answer covers.
     """
-    clicks = [*_inner_points(region), *given]
+    clicks = [*inner_points(region), *given]
     logits = _best_of(*sam.decode(embedding, [*clicks, *_corners(extent)]), region)
     for _ in range(ROUNDS - 1):
         box = _corners(region | (logits > 0))
@@ -33,9 +33,19 @@ def answer_for(
 
 def improved(sam: Sam, embedding: Embedding, logits: Floats) -> Floats:
     """SAM's own version of `logits`, which are of an object that may run out of the picture."""
-    outside = [(x, y, Label.BACKGROUND) for x, y, _ in _inner_points(logits <= 0)]
-    clicks = [*_inner_points(logits > 0), *outside]
+    outside = [(x, y, Label.BACKGROUND) for x, y, _ in inner_points(logits <= 0)]
+    clicks = [*inner_points(logits > 0), *outside]
     return _best_of(*sam.decode(embedding, clicks, MASK_GAIN * logits), logits > 0)
+
+
+def around(region: Mask) -> list[Click]:
+    """Points inside a region, and its box."""
+    return [*inner_points(region), *_corners(region)]
+
+
+def stability(answers: Floats) -> Floats:
+    """How little each answer changes if its threshold does: 1 for a crisp outline."""
+    return _areas(answers > 1.5) / _areas(answers > -1.5)
 
 
 def clicks_of(points: Sequence[Point], region: Mask) -> list[Click]:
@@ -49,30 +59,29 @@ def clicks_of(points: Sequence[Point], region: Mask) -> list[Click]:
 
 def _best_of(answers: Floats, qualities: Floats, region: Mask) -> Floats:
     """The answer that best matches and covers the region, is crisp, and has SAM's own trust."""
-
-    def area(masks: Mask) -> Floats:
-        areas: Floats = masks.sum(axis=(1, 2)) + 1e-6
-        return areas
-
-    shared = area((answers > 0) & region)
-    merits = shared / area((answers > 0) | region) + COVERAGE_WEIGHT * shared / region.sum()
-    merits += STABILITY_WEIGHT * area(answers > 1.5) / area(answers > -1.5)
-    merits += QUALITY_WEIGHT * qualities
+    shared = _areas((answers > 0) & region)
+    merits = shared / _areas((answers > 0) | region) + COVERAGE_WEIGHT * shared / region.sum()
+    merits += STABILITY_WEIGHT * stability(answers) + QUALITY_WEIGHT * qualities
     best: Floats = answers[merits.argmax()]
     return best
 
 
-def _inner_points(region: Mask) -> list[Click]:
+def inner_points(region: Mask, count: int = INNER_POINTS) -> list[Click]:
     """Points that are deep inside a region and far from each other."""
     depth = cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     merit = np.sqrt(depth) * (depth >= min(1.5, depth.max()))
     (rows, columns), apart = np.indices(region.shape), np.full(region.shape, float(region.size))
     clicks = []
-    for _ in range(INNER_POINTS):
+    for _ in range(count):
         y, x = divmod(int((merit * apart).argmax()), region.shape[1])
         clicks.append(_click(x, y, region, Label.OBJECT))
         apart = np.minimum(apart, 1 + np.hypot(rows - y, columns - x))
     return clicks
+
+
+def _areas(masks: Mask) -> Floats:
+    areas: Floats = masks.sum(axis=(1, 2)) + 1e-6
+    return areas
 
 
 def _corners(mask: Mask) -> list[Click]:

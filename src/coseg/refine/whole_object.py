@@ -13,17 +13,20 @@ from coseg.networks.loading import load_sam
 from coseg.networks.sam2.layout import STRIDE
 from coseg.networks.sam2.predictor import Embedding, Sam
 from coseg.networks.weights import SAM
-from coseg.refine.sam_prompts import answer_for, clicks_of
+from coseg.refine.sam_prompts import answer_for, around, clicks_of
 from coseg.refine.scene import Scene
+from coseg.vision.regions import regions_of
 from coseg.vision.scores import jaccard
 
 MARGIN = 0.12
 """The room around the coarse mask, as a share of its longer side."""
-MOST_REGIONS, SPECK = 6, 0.01
-"""SAM is asked about this many regions. A speck is under this share of the largest."""
-COVERED, SAME_THING = 0.7, 0.4
+MOST_REGIONS = 6
+COVERED, SAME_THING = 0.7, 0.45
 """A region is not asked about if earlier answers cover this much of it. The answer to a lesser
 region must overlap it by the second share: a wisp of smoke must not bring in its whole trail."""
+BACKGROUND_SCORE, SPILL = 0.15, 0.1
+"""Around a crowd, SAM may take the ground. This share of sure background gives that away."""
+PART, PART_SCORE = 0.02, 0.72
 FAINT_SCORE = 0.25
 """What touches the main region and scores this much may be a part that the coarse cut lost."""
 SCORE_WEIGHT, NEUTRAL_SCORE = 3.5, 0.36
@@ -71,27 +74,34 @@ def _outlined(
 ) -> Floats:
     """The logits of all regions. Where SAM is not asked, or sees something else, they stand."""
     logits, standing = np.full(covered.shape, -SURE, np.float32), np.zeros(covered.shape, bool)
-    for rank, region in enumerate(_regions(coarse := covered > 0.5)):
+    background = (scores < BACKGROUND_SCORE) & ~(coarse := covered > 0.5)
+    for rank, region in enumerate(regions_of(coarse)):
         if np.mean(logits[region] > 0) >= COVERED:
             continue
         if rank < MOST_REGIONS:
             extent = region if rank else _with_faint_parts(region, coarse, scores)
             answer = answer_for(sam, embedding, region, extent, clicks_of(points, region))
-            if not rank or jaccard(answer > 0, region) >= SAME_THING:
+            spills = np.count_nonzero(background[answer > 0]) >= SPILL * np.sum(answer > 0)
+            if not spills and (not rank or jaccard(answer > 0, region) >= SAME_THING):
                 logits = np.maximum(logits, answer)
                 continue
         standing |= region
+    for part in _left_out(coarse & (logits <= 0) & ~standing, scores, coarse.sum()):
+        answers, _ = sam.decode(embedding, around(part))
+        overlaps = [jaccard((each > 0) & (logits <= 0), part) for each in answers]
+        if max(overlaps) >= SAME_THING:
+            logits = np.maximum(logits, answers[np.argmax(overlaps)])
     near = cv2.dilate(standing.view(np.uint8), np.ones((3, 3), np.uint8))
     logits = np.maximum(logits, 2 * SURE * (covered * near - 0.5))
     return logits.clip(max=SURE)
 
 
-def _regions(mask: Mask) -> list[Mask]:
-    """The connected regions that are no specks, the largest first."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    order = np.argsort(-areas, kind="stable")
-    return [labels == index + 1 for index in order if areas[index] >= SPECK * areas.max()]
+def _left_out(left: Mask, scores: Floats, area: int) -> list[Mask]:
+    """SAM outlines one thing, and leaves out a bag or a partner. Unlike shadows, they score high."""
+    side = len(left) // 28
+    thick = cv2.morphologyEx(left.view(np.uint8), cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+    parts = regions_of(thick.view(bool))[:MOST_REGIONS]
+    return [each for each in parts if each.sum() > PART * area and scores[each].mean() > PART_SCORE]
 
 
 def _with_faint_parts(region: Mask, coarse: Mask, scores: Floats) -> Mask:

@@ -9,6 +9,9 @@ import numpy as np
 from coseg.core.arrays import Mask, Size
 from coseg.core.grids import padded_box
 
+SPECK = 0.01
+"""A region with under this share of the largest one's area is no object."""
+
 
 class Region(NamedTuple):
     """A mask that is not empty, cropped to its bounds: the `box` in a photo of `size`."""
@@ -44,3 +47,11 @@ def connected_parts(whole: Region) -> Iterator[Region]:
     for label, (x, y, width, height, _) in enumerate(bounds[1:].tolist(), 1):
         box = slice(top + y, top + y + height), slice(left + x, left + x + width)
         yield Region(labels[y : y + height, x : x + width] == label, box, whole.size)
+
+
+def regions_of(mask: Mask) -> list[Mask]:
+    """The connected regions of a small mask that are no specks, the largest first."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    order = np.argsort(-areas, kind="stable")
+    return [labels == index + 1 for index in order if areas[index] >= SPECK * areas.max()]

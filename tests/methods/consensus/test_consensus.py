@@ -180,6 +180,7 @@ def test_the_best_quality_draws_closer_outlines(learned, cups):
     ("name", "floor"),
     [
         ("icoseg/ferrari", 0.9),
+        ("icoseg/skating-1", 0.92),
         ("icoseg/taj-mahal-1", 0.82),
         ("icoseg/helicopter", 0.86),
         ("davis/breakdance", 0.7),
