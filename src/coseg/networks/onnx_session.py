@@ -34,6 +34,7 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.add_external_initializers(list(model.matrices), self._matrices)
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It holds a block for every shape, and is no quicker.
         self._session = onnxruntime.InferenceSession(model.graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Array) -> list[Floats]:
