@@ -51,5 +51,7 @@ def true_run(data: Path, folder: Path, count: int, megapixels: float) -> Path:
                 location=location,
             )
         )
-    Results(images=tuple(images), location=location, method="truth", parameters={}).complete(out)
+    Results(images=tuple(images), location=location, method="consensus", parameters={}).complete(
+        out
+    )
     return location.out

@@ -15,7 +15,7 @@ from scipy import ndimage
 from coseg.core.errors import CosegError
 from coseg.exports import export
 from coseg.exports.coco import shape
-from coseg.exports.yolo import rows
+from coseg.exports.yolo import row
 from coseg.io.decode import decode
 from coseg.vision.regions import Region, connected_parts
 from tests.exports.runs import (
@@ -88,7 +88,15 @@ def test_coco(tmp_path, polygons, split):
         "dog/c.jpg": MASK & False,
     }
     run = finished_run(tmp_path, masks, orientation=6)
-    export(run, tmp_path / "x", to="coco", polygons=polygons, split=split, include_absent=True)
+    export(
+        run,
+        tmp_path / "x",
+        to="coco",
+        polygons=polygons,
+        split=split,
+        merge=not split,
+        include_absent=True,
+    )
     coco = COCO(tmp_path / "x/annotations/instances_default.json")
     for image, photo, regions in zip(coco.imgs.values(), run, (3, 3, 2, 0), strict=True):
         copy = pixels(tmp_path / "x/images/default" / image["file_name"])
@@ -101,20 +109,27 @@ def test_coco(tmp_path, polygons, split):
 
 @seeded
 @given(noise_masks)
-def test_yolo_rows_match_any_mask(mask):
-    assert jaccard(rasterise(rows(0, Region.of(mask)), mask.shape), mask) >= 0.98
+def test_a_yolo_row_matches_any_region_and_adds_only_the_cuts_between_regions(mask):
+    for part in connected_parts(Region.of(mask)):
+        filled = rasterise([row(0, part)], mask.shape)
+        assert filled.sum() == filled[part.box].sum()
+        assert jaccard(filled[part.box], part.mask) >= 0.98
+    filled = rasterise([row(0, Region.of(mask))], mask.shape)
+    assert filled[mask].mean() >= 0.98
+    assert (filled & ~mask).sum() <= (ndimage.label(mask, np.ones((3, 3)))[1] - 1) * max(mask.shape)
 
 
-def test_small_parts_far_apart_are_not_joined_by_a_long_line():
+def test_parts_far_apart_are_one_row_with_a_thin_cut():
     mask = np.zeros((100, 400), bool)
-    mask[10:50, 10:30] = mask[10:50, 33:60] = mask[70:90, 370:390] = True
-    assert len(rows(0, Region.of(mask))) == 2
+    mask[10:50, 10:60] = mask[70:90, 370:390] = True
+    filled = rasterise(row(0, Region.of(mask)).splitlines(), mask.shape)
+    assert (filled[mask].all(), (filled & ~mask).sum()) == (True, 310)
 
 
 @pytest.mark.parametrize("size", [(60, 80), (120, 160), (1500, 2000)])
 def test_yolo_keeps_holes_and_parts(size):
     mask = ring_and_island(*size)
-    assert jaccard(rasterise(rows(0, Region.of(mask)), size), mask) >= 0.98
+    assert jaccard(rasterise([row(0, Region.of(mask))], size), mask) >= 0.98
 
 
 def test_polygons_of_true_masks(shared):
@@ -122,30 +137,80 @@ def test_polygons_of_true_masks(shared):
     masks = [mask for path in paths if (mask := pixels(path) > 0).any()]
     assert len(masks) > 50
     for mask in masks:
-        assert jaccard(rasterise(rows(0, Region.of(mask)), mask.shape), mask) >= 0.98
+        assert jaccard(rasterise([row(0, Region.of(mask))], mask.shape), mask) >= 0.98
         runs = run_lengths.frPyObjects(
             shape(Region.of(mask), polygons=True)["segmentation"], *mask.shape
         )
         assert np.array_equal(run_lengths.decode(run_lengths.merge(runs)), mask)
 
 
-def test_yolo(tmp_path):
-    masks = {f"no/{index}.jpg": MASK for index in range(10)}
-    masks |= {"[x] #1/images/a.bmp": ~MASK, "[x] #1/b.jpg": MASK & False}
+def discs(count, seed):
+    """Discs that touch, at a place of their own."""
+    mask, (x, y) = np.zeros((120, 160), np.uint8), np.random.default_rng(seed).integers(0, 50, 2)
+    for number in range(count):
+        cv2.circle(mask, (int(x) + 22 + 33 * number, int(y) + 30), 17, 1, -1)
+    return mask > 0
+
+
+def test_yolo_is_flat_and_loads_in_supervision(tmp_path):
+    sv = pytest.importorskip("supervision")
+    masks = {f"no/{index}.jpg": discs(1, index) for index in range(10)}
+    masks |= {"[x] #1/images/a.bmp": ~MASK, "[x] #1/b.jpg": MASK, "[x] #1/b.png": MASK & False}
     out = tmp_path / "x"
-    export(finished_run(tmp_path, masks), out, to="yolo", include_absent=True)
+    exported = export(
+        finished_run(tmp_path, masks), out, to="yolo", merge=True, include_absent=True
+    )
     data = yaml.safe_load((out / "data.yaml").read_bytes())
     assert data["names"] == {0: "[x] #1", 1: "no"}
-    train, validate = ((out / data[part]).read_text().splitlines() for part in ("train", "val"))
-    assert (len(train), len(validate), len({*train, *validate})) == (9, 3, 12)
-    assert all((out / line).is_file() for line in train + validate)
+    assert exported.instances == {"[x] #1": 2, "no": 10}
 
-    assert np.array_equal(pixels(out / "images/no/0.jpg"), pixels(tmp_path / "photos/no/0.jpg"))
-    assert (out / "labels/[x] #1/b.txt").read_text() == ""
-    for name, number, mask in [("labels/no/0", "1", MASK), ("images/[x] #1/labels/a", "0", ~MASK)]:
-        (line,) = (out / f"{name}.txt").read_text().splitlines()
-        assert line.split()[0] == number
-        assert jaccard(rasterise([line], mask.shape), mask) >= 0.98
+    sides = []
+    for part in ("train", "val"):
+        folders = out / data[part], out / "labels" / part, out / "data.yaml"
+        loaded = sv.DetectionDataset.from_yolo(*map(str, folders), force_masks=True)
+        sides.append(sorted(int(k) for *_, found in loaded for k in found.class_id))
+    assert sides == [[0] + [1] * 8, [0, 1, 1]]
+    [labels] = out.glob("labels/*/*_images_a.txt")
+    assert jaccard(rasterise(labels.read_text().splitlines(), MASK.shape), ~MASK) >= 0.98
+
+
+def test_near_copies_stay_on_one_side_and_coco_has_yolos_split(tmp_path):
+    masks = {f"a/{shot}-{copy}.jpg": discs(2, shot) for shot in range(6) for copy in range(3)}
+    for path, mask in masks.items():
+        save(tmp_path / "photos" / path, photograph(mask) + np.uint8(3 * int(path[-5])))
+    run = finished_run(tmp_path, masks)
+    for to in ("yolo", "coco"):
+        export(run, tmp_path / to, to=to, merge=True)
+
+    held = sorted(file.name.removeprefix("a_") for file in tmp_path.glob("yolo/images/val/*"))
+    assert len(held) == 3 * len({name[0] for name in held}) > 0
+    train, val = (COCO(tmp_path / f"coco/annotations/instances_{p}.json") for p in ("train", "val"))
+    assert sorted(each["file_name"][2:] for each in val.imgs.values()) == held
+    assert len(train.imgs.keys() | val.imgs.keys()) == 18
+    assert {each["score"] for each in val.anns.values()} == {run[0].confidence}
+
+
+def test_all_three_formats_have_the_same_instances(tmp_path):
+    mask, picture = np.zeros((240, 320), bool), np.full((240, 320, 3), 225, np.uint8)
+    y, x = np.indices(mask.shape)
+    for centre, colour in ((70, (200, 40, 30)), (150, (190, 70, 30)), (230, (210, 30, 60))):
+        shade = 1 - (np.hypot(x - centre, y - 120) / 44) ** 2
+        picture[shade > 0] = np.outer(0.5 + shade[shade > 0] / 2, colour)
+        mask |= shade > 0
+    mask[5:7, 5:7] = True
+    save(tmp_path / "photos/ball/a.png", picture)
+    run = finished_run(tmp_path, {"ball/a.png": mask})
+    exports = [export(run, tmp_path / to, to=to) for to in ("coco", "yolo", "voc")]
+
+    assert [each.instances for each in exports] == [{"ball": 3}] * 3
+    coco = COCO(tmp_path / "coco/annotations/instances_default.json")
+    lines = (tmp_path / "yolo/labels/train/ball_a.txt").read_text().splitlines()
+    objects = pixels(tmp_path / "voc/SegmentationObject/ball/a.png")
+    for number, (annotation, line) in enumerate(zip(coco.anns.values(), lines, strict=True), 1):
+        assert np.array_equal(coco.annToMask(annotation), objects == number)
+        assert jaccard(rasterise([line], mask.shape), objects == number) >= 0.98
+        assert 80 <= annotation["bbox"][2] <= 90
+    assert np.count_nonzero((objects > 0) != mask) == 4
 
 
 def test_voc(tmp_path):
@@ -174,13 +239,12 @@ def test_class_names_stay_text_in_a_label_map(tmp_path):
 @pytest.mark.parametrize("name", ["a\nb.jpg", " a.jpg"])
 def test_names_that_a_list_cannot_hold(tmp_path, name):
     run = finished_run(tmp_path, {name: MASK})
-    for to in ("yolo", "voc"):
-        with pytest.raises(CosegError, match="cannot hold these names"):
-            export(run, tmp_path / to, to=to)
+    with pytest.raises(CosegError, match="cannot hold these names"):
+        export(run, tmp_path / "voc", to="voc")
     export(run, tmp_path / "coco", to="coco")
     assert COCO(tmp_path / "coco/annotations/instances_default.json").imgs[1]["file_name"] == name
     assert files(tmp_path / "coco") == {
-        "annotations/instances_default.json",
+        *(f"annotations/instances_{part}.json" for part in ("default", "train", "val")),
         f"images/default/{name}",
     }
 
@@ -210,7 +274,7 @@ def test_every_copy_of_the_corpus_has_its_pixels(tmp_path, shared):
     for path in (each for each in sources if each.name != "ultrahdr.jpg"):
         pictures[path.name] = decode(Path(shutil.copy(path, tmp_path / "photos"))).picture
     masks = {name: np.ones(picture.shape[:2], bool) for name, picture in pictures.items()}
-    exported = export(finished_run(tmp_path, masks), tmp_path / "x", to="coco")
+    exported = export(finished_run(tmp_path, masks), tmp_path / "x", to="coco", merge=True)
     for picture, copy in zip(pictures.values(), exported.files, strict=False):
         assert np.array_equal(decode(copy).picture, picture), copy.name
         with Image.open(copy) as image:

@@ -84,7 +84,8 @@ def test_the_command_names_what_it_leaves_out(photos, out, tmp_path, command):
     Image.new("RGB", (160, 120)).save(photos / "dark.png")
     coseg.segment(photos, out=out, method="colours")
     status, _, messages = command("export", out, "--to", "coco", "-o", tmp_path / "x", "--split")
-    absent, failed, total = messages.splitlines()
+    absent, failed, *counts, total = messages.splitlines()
+    assert counts[-1].endswith(" instances")
     assert status == 0
     assert absent.endswith("(--include-absent keeps them), as no object was found: dark.png")
     assert failed.endswith("failed in the run: bad.png")
@@ -137,7 +138,7 @@ def test_a_failed_photo_stops_the_tools_that_would_meet_it(tmp_path, to):
 @pytest.mark.parametrize(
     ("other", "confused"),
     [
-        ("x/A.png", [*MASK_TARGETS[1:], "yolo", "voc"]),
+        ("x/A.png", [*MASK_TARGETS[1:], "voc"]),
         ("y/a.jpg", ["meshroom", "metashape"]),
     ],
 )

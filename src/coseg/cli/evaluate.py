@@ -13,6 +13,9 @@ from coseg.core.errors import CosegError
 def evaluate(
     out: Annotated[Path, Argument(metavar="OUT", help="The folder that `coseg run` wrote.")],
     truth: Annotated[Path, Argument(metavar="TRUTH", help="True masks, laid out like the photos.")],
+    instances: Annotated[
+        Path | None, Option(metavar="DIR", help="Images that number the true instances.")
+    ] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print every score as JSON, on standard output.")
     ] = False,
@@ -31,7 +34,7 @@ def evaluate(
     from coseg.pipeline.results import Results
 
     results = Results.load(out)
-    evaluation = score(results, truth)
+    evaluation = score(results, truth, instances=instances)
     try:
         add_to_report(results, evaluation)
     except CosegError as error:
@@ -55,3 +58,5 @@ def evaluate(
         style = "bold" if scores is evaluation.overall else None
         table.add_row(printable(name), *figures, style=style)
     console().print(table)
+    for name, f1 in evaluation.instances.items():
+        say(f"Instance F1 of {name}: {f1:.3f}")

@@ -39,6 +39,9 @@ def export(
     polygons: Annotated[
         bool, Option("--polygons", help="coco: polygons instead of run lengths.")
     ] = False,
+    merge: Annotated[
+        bool, Option("--merge", help="Data sets: a photo's whole mask is one object.")
+    ] = False,
     split: Annotated[
         bool, Option("--split", help="Data sets: each connected region is an object.")
     ] = False,
@@ -66,6 +69,8 @@ def export(
         say(f"Left out, as they were added since the run: {listed(exported.added)}", style="yellow")
     for notice in exported.notices:
         say(f"Note: {notice}", style="yellow")
+    for name, instances in exported.instances.items():
+        say(f"{name}: {instances} instance{'s' * (instances != 1)}")
     count = len(exported.photos)
     say(f"Exported {count} photo{'s' * (count != 1)} to {directory}", style="bold")
     if exported.gallery:

@@ -1,7 +1,8 @@
 """``coseg run``"""
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Exit, Option
 
@@ -26,6 +27,12 @@ def run(
     groups: Annotated[
         bool, Option("--groups", help="Take each subfolder as a separate group.")
     ] = False,
+    kinds: Annotated[
+        str | None, Option(metavar="auto|N", help="Sort the objects in the photos into kinds.")
+    ] = None,
+    name: Annotated[
+        Repeated, Option(metavar="PHOTO[:X,Y]=NAME", help="Name the kind that a photo shows.")
+    ] = None,
     method: Annotated[MethodName, Option(help="How to find the object.")] = "consensus",
     settings: Annotated[
         Repeated, Option("--set", metavar="NAME=VALUE", help="A parameter of the method.")
@@ -59,8 +66,8 @@ def run(
 ) -> None:
     """Mask the object that the photos share.
 
-    --set, --example, --include and --exclude can be repeated. Exit status: 0 all done; 1 some
-    photo failed and the rest are done; 2 the call is unusable.
+    --set, --name and the prompts can be repeated. Exit status: 0 all done; 1 some photo
+    failed and the rest are done; 2 the call is unusable.
     """
     from coseg.methods.registry import parse_method
     from coseg.pipeline.api import segment
@@ -70,6 +77,8 @@ def run(
             photos,
             out=out,
             groups=groups,
+            kinds=int(kinds) if kinds and kinds.isdecimal() else cast(Any, kinds),
+            names=[parse_name(text) for text in name or ()],
             method=parse_method(method, settings or ()),
             quality=quality,
             device=device,
@@ -97,6 +106,13 @@ def parse_point(text: str) -> tuple[str, float, float]:
     if not photo:
         raise CosegError(f"Write a point as PHOTO:X,Y, such as a.jpg:120,80, not {text!r}.")
     return photo, x, y
+
+
+def parse_name(text: str) -> tuple[str | tuple[str, float, float], str]:
+    where, _, name = text.rpartition("=")
+    if not where:
+        raise CosegError(f"Write a name as PHOTO=NAME, such as a.jpg=mug, not {text!r}.")
+    return parse_point(where) if re.search(r":[\d.]+,[\d.]+$", where) else where, name
 
 
 def parse_example(text: str) -> tuple[str, Path]:

@@ -61,3 +61,10 @@ def frame(grid: tuple[int, ...]) -> Mask:
     ring = np.ones(grid, bool)
     ring[1:-1, 1:-1] = False
     return ring
+
+
+def moved(box: Box, down: int, right: int) -> Box:
+    rows, columns = box
+    return slice(rows.start + down, rows.stop + down), slice(
+        columns.start + right, columns.stop + right
+    )

@@ -15,6 +15,7 @@ from coseg.core.arrays import Mask
 from coseg.core.errors import CosegError, must_read
 from coseg.core.grids import resize_mask
 from coseg.core.workers import local_workers
+from coseg.evaluation.instances import count_instances, f1
 from coseg.io.files import file_identity
 from coseg.io.find import find_photos
 from coseg.io.masks import INVERTED, may_be_inverted, read_mask
@@ -59,6 +60,8 @@ class Evaluation:
         Photos that have no true mask.
     unsaved
         Photos with corrections that the masks do not follow yet, and so neither do the scores.
+    instances
+        With true instances, each group's F1 score of them.
     """
 
     overall: Scores
@@ -67,6 +70,7 @@ class Evaluation:
     missing: tuple[str, ...]
     unscored: tuple[str, ...]
     unsaved: tuple[str, ...] = ()
+    instances: Mapping[str, float] = dataclasses.field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -76,16 +80,21 @@ class Evaluation:
             "missing": self.missing,
             "unscored": self.unscored,
             "unsaved": self.unsaved,
+            "instances": self.instances,
         }
 
 
 def evaluate(
-    results: Results | str | os.PathLike[str], truth: str | os.PathLike[str]
+    results: Results | str | os.PathLike[str],
+    truth: str | os.PathLike[str],
+    *,
+    instances: str | os.PathLike[str] | None = None,
 ) -> Evaluation:
     """Score results, or an output folder, against true masks laid out like the photos.
 
     The true mask of ``sub/a.jpg`` is ``sub/a.png`` or ``sub/a.jpg.png``, or either with another
-    image extension. Each mask is scored at the size of its true mask.
+    image extension. Each mask is scored at the size of its true mask. The folder `instances` is
+    laid out in the same way, with images that give each true instance a value of its own.
     """
     results = results.current() if isinstance(results, Results) else Results.load(results)
     files = _true_masks(Path(truth), results)
@@ -111,7 +120,18 @@ def evaluate(
         missing=tuple(name for name, match in matches.items() if not (match and match.has_mask)),
         unscored=tuple(result.path for result in results if result.path not in photos),
         unsaved=tuple(results.unsaved_corrections()),
+        instances={} if instances is None else _instance_scores(results, Path(instances)),
     )
+
+
+def _instance_scores(results: Results, truth: Path) -> dict[str, float]:
+    files, groups = _true_masks(truth, results), defaultdict(list)
+    matches = _match(files, results, truth)
+    with local_workers() as workers:
+        counts = workers.map(count_instances, matches.values(), files.values())
+        for (name, match), each in zip(matches.items(), counts, strict=True):
+            groups[match.group if match else _folder(name)].append(each)
+    return {name: f1(members) for name, members in groups.items()}
 
 
 def add_to_report(results: Results, evaluation: Evaluation) -> None:

@@ -56,8 +56,9 @@ def export(
         Masks: keep everything but the object. This comes after `grow`.
     polygons
         COCO: polygons instead of run lengths.
-    split
-        Data sets: each connected region is an object. By default a photo's regions make one.
+    merge, split
+        Data sets: a photo's whole mask is one object; or each connected region is. By default,
+        each of a result's `instances` is.
     include_absent
         Data sets: keep the photos without the object, as examples of background.
 

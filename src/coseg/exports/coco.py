@@ -20,39 +20,54 @@ class Coco(Dataset):
 
     polygons: bool = False
 
-    index_names = ("annotations/instances_default.json",)
+    index_names = tuple(
+        f"annotations/instances_{part}.json" for part in ("default", "train", "val")
+    )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self._shapes: dict[str, list[dict[str, Any]]] = {}
 
     def names(self, photo: Result) -> list[str]:
         return [f"images/default/{self.copy_name(photo)}"]
 
     def convert(self, photo: Result) -> list[bytes]:
-        shapes = [shape(each, polygons=self.polygons) for each in self.objects(photo)]
-        self._shapes[photo.path] = shapes
+        self._shapes[photo.path] = [
+            {"category_id": self.classes[each.kind] + 1, "score": each.confidence}
+            | shape(each.region, polygons=self.polygons)
+            for each in self.objects(photo)
+        ]
         return [upright_copy(photo)]
 
     def index(self) -> list[bytes]:
-        category_ids = {name: number + 1 for name, number in self.classes.items()}
+        everything = {photo.path for photo in self.photos}
+        return list(
+            map(self._document, (everything, everything - self.validation, self.validation))
+        )
+
+    def notices(self) -> list[str]:
+        return self.split_notices()
+
+    def _document(self, paths: set[str]) -> bytes:
+        """The annotations of some photos. A photo has the same id in every file."""
         images, annotations = [], list[dict[str, Any]]()
         for image_id, photo in enumerate(self.photos, 1):
-            (height, width), name = photo.size, self.copy_name(photo)
-            images.append({"id": image_id, "file_name": name, "width": width, "height": height})
-            for each in self._shapes[photo.path]:
-                ids = {"image_id": image_id, "category_id": category_ids[photo.group]}
-                annotations.append({"id": len(annotations) + 1, **ids, **each})
+            if photo.path in paths:
+                (height, width), name = photo.size, self.copy_name(photo)
+                images.append({"id": image_id, "file_name": name, "width": width, "height": height})
+                for each in self._shapes[photo.path]:
+                    annotations.append({"id": len(annotations) + 1, "image_id": image_id, **each})
         document = {
             "info": {"description": f"Masks by coseg {__version__}"},
             "licenses": [],
             "categories": [
-                {"id": number, "name": name, "supercategory": ""}
-                for name, number in category_ids.items()
+                {"id": number + 1, "name": name, "supercategory": ""}
+                for name, number in self.classes.items()
             ],
             "images": images,
             "annotations": annotations,
         }
-        return [json.dumps(document, separators=(",", ":")).encode()]
+        return json.dumps(document, separators=(",", ":")).encode()
 
 
 def shape(region: Region, *, polygons: bool) -> dict[str, Any]:

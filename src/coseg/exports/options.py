@@ -27,6 +27,7 @@ class Options(CutoutOptions, total=False):
     grow: int
     invert: bool
     polygons: bool
+    merge: bool
     split: bool
     include_absent: bool
 
@@ -49,6 +50,8 @@ class Exported:
         The photos that have no mask, and were left out.
     added
         The photos that came after the run, and were left out.
+    instances
+        For a data set, how many each class has.
     notices
         What the user should know before using the files.
     """
@@ -59,4 +62,5 @@ class Exported:
     absent: tuple[str, ...]
     failed: tuple[str, ...]
     added: tuple[str, ...]
+    instances: dict[str, int]
     notices: tuple[str, ...]

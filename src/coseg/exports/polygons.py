@@ -1,6 +1,5 @@
 """Masks as polygons, for formats that have no notion of a hole. Points are ``(x, y)``."""
 
-import math
 from collections import defaultdict
 
 import cv2
@@ -10,9 +9,7 @@ from scipy.spatial import Delaunay
 
 from coseg.core.arrays import Array, Mask
 
-# Shares of a mask's area that its simplified polygons may get wrong.
-_LOST_TO_SIMPLIFYING = 0.005
-_GAINED_BY_CUTS = 0.012
+_LOST_TO_SIMPLIFYING = 0.005  # As a share of a mask's area.
 
 
 def corner_polygons(mask: Mask) -> list[Array]:
@@ -24,13 +21,13 @@ def corner_polygons(mask: Mask) -> list[Array]:
         points: Array = (ring + 1) // 2
         return points.compress((points != np.roll(points, 1, axis=0)).any(axis=1), axis=0)
 
-    return [_join([corners(ring) for ring in rings])[0] for rings in _trace(doubled)]
+    return [_join([corners(ring) for ring in rings]) for rings in _trace(doubled)]
 
 
-def centre_polygons(mask: Mask) -> list[Array]:
-    """As few polygons as match a mask closely, for readers that fill the pixels on an outline too.
+def centre_polygon(mask: Mask) -> Array:
+    """One polygon that matches a mask closely, for readers that fill the pixels on an outline too.
 
-    Such readers draw the cut between two regions, so small ones that are far apart stay separate.
+    Such readers also draw the cut between two regions, as a line of one pixel.
     """
     regions, area = _trace(mask), np.count_nonzero(mask)
     perimeter = sum(cv2.arcLength(ring, closed=True) for rings in regions for ring in rings)
@@ -40,8 +37,7 @@ def centre_polygons(mask: Mask) -> list[Array]:
         points = cv2.approxPolyDP(ring, slack, closed=True)[:, 0]
         return np.resize(points, (max(len(points), 3), 2))
 
-    polygons = [_join([simplified(ring) for ring in rings])[0] for rings in regions]
-    return _join(polygons, budget=_GAINED_BY_CUTS * area)
+    return _join([_join([simplified(ring) for ring in rings]) for rings in regions])
 
 
 def _trace(mask: Mask) -> list[list[Array]]:
@@ -53,10 +49,10 @@ def _trace(mask: Mask) -> list[list[Array]]:
     return list(regions.values())
 
 
-def _join(rings: list[Array], budget: float = math.inf) -> list[Array]:
-    """Link rings by cuts of no width, walked there and back, that cross `budget` pixels at most."""
+def _join(rings: list[Array]) -> Array:
+    """Link rings by cuts of no width, walked there and back and as short as can be."""
     if len(rings) == 1:
-        return rings
+        return rings[0]
     points = np.concatenate(rings)
     sizes = np.array([len(ring) for ring in rings])
     starts = sizes.cumsum() - sizes
@@ -64,26 +60,24 @@ def _join(rings: list[Array], budget: float = math.inf) -> list[Array]:
     following[starts + sizes - 1] = starts
     stops, successors = list(range(len(points))), following.tolist()
     ring_of, linked = np.repeat(np.arange(len(rings)), sizes), DisjointSet(range(len(rings)))
-    for one, other, length in _possible_cuts(points, ring_of):  # Kruskal's spanning tree.
-        if length <= budget and linked.merge(ring_of[one], ring_of[other]):
-            budget -= length
+    for one, other in _possible_cuts(points, ring_of):  # Kruskal's spanning tree.
+        if linked.merge(ring_of[one], ring_of[other]):
             # Each end gets a second stop, from which the walk carries on when it has crossed over.
             stops += [one, other]
             successors += [successors[one], successors[other]]
             successors[one], successors[other] = len(stops) - 1, len(stops) - 2
 
-    walks = [[starts[min(subset)]] for subset in linked.subsets()]
-    for walk in walks:
-        while successors[walk[-1]] != walk[0]:
-            walk.append(successors[walk[-1]])
-    stop_points = points[stops]
-    return [stop_points[walk] for walk in walks]
+    walk = [0]
+    while successors[walk[-1]] != 0:
+        walk.append(successors[walk[-1]])
+    joined: Array = points[stops][walk]
+    return joined
 
 
 def _possible_cuts(points: Array, ring_of: Array) -> list[list[int]]:
-    """Delaunay's edges between rings, with the number of pixels that each crosses, fewest first."""
+    """Delaunay's edges between rings, those that cross the fewest pixels first."""
     triangles = Delaunay(points, qhull_options="QJ").simplices  # QJ copes with points in a line.
     edges = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
     edges = edges[ring_of[edges[:, 0]] != ring_of[edges[:, 1]]]
     lengths = np.abs(points[edges[:, 0]] - points[edges[:, 1]]).max(axis=1) - 1
-    return list(np.column_stack([edges, lengths])[np.argsort(lengths, kind="stable")].tolist())
+    return list(edges[np.argsort(lengths, kind="stable")].tolist())

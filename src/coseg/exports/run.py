@@ -20,15 +20,16 @@ def run_export(
     target: Target, directory: Path, progress: Callable[[float], None] | None
 ) -> Exported:
     """Carry out `coseg.export`."""
-    results, photos = target.results, target.photos
+    results, photos, report = target.results, target.photos, progress or id
     checks.check_corrections_are_saved(results)
     added = checks.added_photos(results)
     checks.check_coverage(target, added)
 
     with local_workers() as workers, ExitStack() as stack:
         checks.check_files_are_unchanged(target, workers)
+        for done, _ in enumerate(workers.map(target.check, photos), 1):
+            report(done / len(photos) / 2)
         checks.check_names_differ(target)
-        list(workers.map(target.check, photos))
         names = [*(name for photo in photos for name in target.names(photo)), *target.index_names]
         if folder := _folder_for(target, directory):
             stack.enter_context(folder.held("`coseg export`"))
@@ -43,8 +44,7 @@ def run_export(
                     write(name, data)
 
         for done, _ in enumerate(workers.map(export_one, photos), 1):
-            if progress:
-                progress(done / len(photos))
+            report((1 + done / len(photos)) / 2)
         for name, data in zip(target.index_names, target.index(), strict=True):
             write(name, data)
         if folder:
@@ -56,6 +56,7 @@ def run_export(
         absent=tuple(photo.path for photo in results if photo.status == "absent"),
         failed=tuple(photo.path for photo in results if photo.status == "failed"),
         added=tuple(added),
+        instances=target.counts(),
         notices=tuple(target.notices()),
     )
 

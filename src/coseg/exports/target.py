@@ -47,7 +47,7 @@ class Target(ABC):
         return photo.status != "failed"
 
     def check(self, photo: Result) -> None:  # noqa: B027 (most formats hold any mask)
-        """Refuse a photo whose mask the format cannot hold."""
+        """Look at a photo before any file is named, and refuse one that the format cannot hold."""
 
     @abstractmethod
     def names(self, photo: Result) -> list[str]:
@@ -60,6 +60,10 @@ class Target(ABC):
     def index(self) -> list[bytes]:
         """The content of each of `index_names`, once every photo is converted."""
         return []
+
+    def counts(self) -> dict[str, int]:
+        """How many instances each class has, in a format that has classes."""
+        return {}
 
     def notices(self) -> Iterable[str]:
         """What the user should know, once every photo is converted."""

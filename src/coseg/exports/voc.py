@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from PIL import Image
@@ -35,25 +34,27 @@ class Voc(Dataset):
     index_names = ("labelmap.txt", "ImageSets/Segmentation/default.txt")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.check_listable()
-        if len(self.classes) > _MOST_LABELS:
-            raise CosegError(f"voc holds at most {_MOST_LABELS} classes. Export to coco instead.")
 
     def check(self, photo: Result) -> None:
-        if self.split and any(islice(self.objects(photo), _MOST_LABELS, None)):
+        super().check(photo)
+        if len(self._kinds[photo.path]) > _MOST_LABELS:
             raise CosegError(
                 f"voc holds at most {_MOST_LABELS} objects a photo, and {photo.path} has more. "
-                "Leave out --split, or export to coco."
+                "Use --merge, or export to coco."
             )
 
     def names(self, photo: Result) -> list[str]:
+        if len(self.classes) > _MOST_LABELS:
+            raise CosegError(f"voc holds at most {_MOST_LABELS} classes. Export to coco instead.")
         return [f"Segmentation{kind}/{stem(photo.path)}.png" for kind in ("Class", "Object")]
 
     def convert(self, photo: Result) -> list[bytes]:
-        objects = np.zeros(photo.size, np.uint8)
-        for number, region in enumerate(self.objects(photo), 1):
-            objects[region.box][region.mask] = number
-        classes = (objects > 0) * np.uint8(self.classes[photo.group] + 1)
+        objects, classes = np.zeros((2, *photo.size), np.uint8)
+        for number, each in enumerate(self.objects(photo), 1):
+            objects[each.region.box][each.region.mask] = number
+            classes[each.region.box][each.region.mask] = self.classes[each.kind] + 1
         return [_palette_png(classes), _palette_png(objects)]
 
     def index(self) -> list[bytes]:

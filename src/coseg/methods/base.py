@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
-from coseg.core.arrays import Picture
+from coseg.core.arrays import Floats, Picture
 from coseg.core.errors import CosegError
 from coseg.core.prediction import Prediction
 from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.parameters import checked
+from coseg.refine.instances import Divider
 from coseg.refine.stages import TO_FULL_SIZE, Stage
 from coseg.store.model_file import ModelKind
 
@@ -42,6 +43,8 @@ class Method(ABC, Generic[Features, Model]):
     features_type: ClassVar[type]
     model_type: ClassVar[type]
     takes_prompts: ClassVar[bool] = False
+    knows_kinds: ClassVar[bool] = False
+    """Whether it has `tokens` and a `signature`."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -78,6 +81,11 @@ class Method(ABC, Generic[Features, Model]):
         """What a prediction goes through, in order, to become the mask."""
         return TO_FULL_SIZE
 
+    @property
+    def divider(self) -> Divider | None:
+        """What divides its masks into instances. Without one, each connected region is one."""
+        return None
+
     def prepare(self) -> str:
         """Fetch or check what `describe` needs, ahead of any work, and say where it will run."""
         return "cpu"
@@ -97,6 +105,14 @@ class Method(ABC, Generic[Features, Model]):
         self, model: Model, features: Features, prompts: Prompts = NO_PROMPTS
     ) -> Prediction:
         """Segment one photo with what `fit` learned."""
+
+    def tokens(self, features: Features) -> Floats:
+        """A ``(rows, columns, width)`` grid of unit vectors that say what each patch is part of."""
+        raise NotImplementedError
+
+    def signature(self, features: Features) -> Floats:
+        """A unit vector that says what a photo's prominent object is."""
+        raise NotImplementedError
 
     def learned(self, model: Model) -> dict[str, dict[str, float]]:
         """Titled sets of named shares, from 0 to 1, that the report draws as bars."""

@@ -2,7 +2,7 @@
 
 import dataclasses
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from coseg.core.errors import CosegError
@@ -30,6 +30,13 @@ def method_type(name: str) -> type[AnyMethod]:
             "for this machine. Install it, or choose another method."
         ) from error
     return found
+
+
+def recorded_method(name: str, parameters: Mapping[str, Any]) -> AnyMethod:
+    """A method as a file records it. Parameters that this release lacks are left out."""
+    kind = method_type(name)
+    known = {field.name for field in dataclasses.fields(kind)} & parameters.keys()
+    return kind(**{each: parameters[each] for each in known})
 
 
 def parse_method(name: str, settings: Iterable[str]) -> AnyMethod:

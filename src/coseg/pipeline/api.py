@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from coseg.core.errors import CosegError
 from coseg.core.options import Device, MethodName, Quality
@@ -21,7 +21,7 @@ from coseg.pipeline.inputs import PathLike, PhotoLike, gather
 from coseg.pipeline.job import Job
 from coseg.pipeline.model import Model
 from coseg.pipeline.notebook import shown_progress
-from coseg.pipeline.prompting import Examples, Points, attach_prompts
+from coseg.pipeline.prompting import Examples, Names, Points, attach_prompts, checked_names
 from coseg.pipeline.results import Results
 from coseg.pipeline.run import Progress, run_job
 from coseg.store.cache import feature_cache
@@ -33,6 +33,8 @@ def segment(
     *,
     out: PathLike | None = None,
     groups: bool = False,
+    kinds: int | Literal["auto"] | None = None,
+    names: Names = (),
     method: MethodName | AnyMethod = "consensus",
     quality: Quality | None = None,
     device: Device | None = None,
@@ -60,6 +62,11 @@ def segment(
         as a result is in use.
     groups
         Take each subfolder as a separate group. Loose photos form one more.
+    kinds
+        Sort the objects into this many kinds, or ``"auto"``; a photo may then hold several.
+        Without it, only a folder in which no object is in most photos is sorted, photo by photo.
+    names
+        ``{photo: name}``, or ``{(photo, x, y): name}``: what the kind shown there is called.
     method
         A name, or a method with its parameters, such as ``coseg.ShapeTransfer(alpha=3)``.
     quality
@@ -100,6 +107,9 @@ def segment(
         method=chosen,
         no_absent=getattr(chosen, "no_absent", no_absent),
         only_new=only_new,
+        is_grouped=groups,
+        kinds=kinds,
+        names=checked_names(inputs, names),
         model=_path(model),
         save_model=_path(save_model),
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coseg.core.errors import CosegError, listed
+from coseg.core.kinds import Sorting
 from coseg.core.photo import Photo
 from coseg.io.identity import CHANGED, change_of
 from coseg.pipeline.result import Result
@@ -23,9 +24,14 @@ class Changes(NamedTuple):
 class Earlier:
     """The results whose masks were in a folder when a command began."""
 
-    def __init__(self, results: Iterable[Result]) -> None:
+    def __init__(self, results: Iterable[Result], sorting: Sorting | None = None) -> None:
+        self.sorting = sorting
         self._results = {each.path: each for each in results if each.has_mask}
         self._by_digest = {each.digest: each for each in self._results.values()}
+
+    @property
+    def has_masks(self) -> bool:
+        return bool(self._results)
 
     def of(self, photo: Photo | Result) -> Result | None:
         """The result of the same picture, under its name or else under any."""

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
-from coseg.core.arrays import Size
+import numpy as np
+
+from coseg.core.arrays import Floats, Size
 from coseg.core.errors import UnreadablePhotoError
 from coseg.core.photo import Photo
 from coseg.core.png import encode_mask
@@ -48,10 +50,14 @@ class Attempt(Generic[Output]):
 
 @dataclass(frozen=True)
 class Fit:
-    """A group's model (None if no photo could be read), and its sample's predictions by `key`."""
+    """A group's model (None if no photo could be read), and its sample's predictions by `key`.
+
+    A method that knows kinds also gives the `signatures` of that sample.
+    """
 
     model: Any = None
     predictions: dict[str, Prediction] = field(default_factory=dict)
+    signatures: tuple[Floats, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,12 @@ def describe(method: AnyMethod, photo: Photo) -> Any:
     return feature_cache().get(name, method.features_type, compute)
 
 
+def signature(method: AnyMethod, photo: Photo) -> Floats:
+    """What a photo's prominent object is. It is small, so it outlasts features in the cache."""
+    name = f"{SOURCE_VERSION} signature {method.feature_key} {photo.digest}"
+    return feature_cache().get(name, np.ndarray, lambda: method.signature(describe(method, photo)))
+
+
 def fit(
     method: AnyMethod,
     photos: Sequence[Photo],
@@ -113,7 +125,8 @@ def fit(
         return Fit()
     features, given = ([each[name] for name in names] for each in (sample, prompts))
     model, predictions = method.fit(features, given, parallel)
-    return Fit(model, dict(zip(names, predictions, strict=True)))
+    signatures = tuple(map(method.signature, features)) if method.knows_kinds else ()
+    return Fit(model, dict(zip(names, predictions, strict=True)), signatures)
 
 
 def fit_on(

@@ -3,6 +3,8 @@
 import dataclasses
 from itertools import count
 
+import numpy as np
+
 from coseg.core.errors import CosegError, listed
 from coseg.core.workers import Workers
 from coseg.pipeline import engine
@@ -10,6 +12,7 @@ from coseg.pipeline.engine import Attempt, Failure
 from coseg.pipeline.job import Job
 from coseg.pipeline.model import Model
 from coseg.pipeline.run import Progress
+from coseg.pipeline.sorting import Sorter
 
 
 def fit_job(job: Job, workers: Workers, progress: Progress | None) -> Model:
@@ -29,9 +32,18 @@ def fit_job(job: Job, workers: Workers, progress: Progress | None) -> Model:
     if fit.model is None:
         causes = listed(failures) or "they are damaged or incomplete"
         raise CosegError(f"None of the photos can be read: {causes}.")
-    report(1.0)
 
     notices = [f"These cannot be read, and were left out: {listed(failures)}."] if failures else []
     if len(fit.predictions) == 1 and not any(each.given for each in photos):
         notices.append("With only one distinct photo, its most prominent object was learned.")
-    return Model(method, fit.model, given[0].group, notices)
+    sorter, states = Sorter(method, workers), {given[0].group: fit.model}
+    if sorting := sorter.of_photos(photos, np.array(fit.signatures)) if job.may_sort else None:
+        groups = sorter.grouped(photos, sorting)
+        states = {
+            name: engine.fit_on(workers, method, each, id).model for name, each in groups.items()
+        }
+        notices.append(f"The photos were sorted into {len(groups)} kinds: {listed(groups)}.")
+    elif notice := method.notice(fit.model):
+        notices.append(f"{given[0].group} {notice}")
+    report(1.0)
+    return Model(method, states, sorting, notices)

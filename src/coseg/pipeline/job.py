@@ -3,14 +3,16 @@
 import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from coseg import __version__
 from coseg.core.errors import CosegError
+from coseg.core.kinds import Sorting
 from coseg.core.photo import Photo
 from coseg.methods.base import AnyMethod
-from coseg.methods.registry import method_type
+from coseg.methods.registry import recorded_method
 from coseg.pipeline.inputs import Inputs
+from coseg.pipeline.naming import Name
 from coseg.pipeline.results import Results
 from coseg.store.model_file import check_destination
 from coseg.store.results_file import INDEX
@@ -18,12 +20,22 @@ from coseg.store.results_file import INDEX
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """What to do: a checked call of `coseg.segment`."""
+    """What to do: a checked call of `coseg.segment`.
+
+    Attributes
+    ----------
+    is_grouped, sorting
+        Whether the photos' groups are settled, and the kinds that those were once sorted into.
+    """
 
     inputs: Inputs
     method: AnyMethod
     no_absent: bool = False
     only_new: bool = False
+    is_grouped: bool = False
+    sorting: Sorting | None = None
+    kinds: int | Literal["auto"] | None = None
+    names: tuple[Name, ...] = ()
     model: Path | None = None
     save_model: Path | None = None
 
@@ -39,10 +51,9 @@ class Job:
         ]
         if not photos:
             raise CosegError("These photos were given in memory, so there are no files to open.")
-        parameters = dict(results.parameters)
-        kind = method_type(results.method)
-        fields = {field.name for field in dataclasses.fields(kind)}
-        unknown = parameters.keys() - {*fields, "no_absent"}
+        parameters = results.parameters
+        method = recorded_method(results.method, parameters)
+        unknown = parameters.keys() - {*dataclasses.asdict(method), "no_absent"}
         if unknown and results.version == __version__:  # Other releases had others.
             raise CosegError(
                 f"{results.location.out / INDEX} gives {results.method} a parameter that it lacks: "
@@ -50,7 +61,9 @@ class Job:
             )
         return cls(
             inputs=Inputs(photos, results.location.photos, dict(results.skipped), results.folders),
-            method=kind(**{name: parameters[name] for name in fields & parameters.keys()}),
+            method=method,
+            is_grouped=True,
+            sorting=results.sorting,
             no_absent=bool(parameters.get("no_absent")),
             model=Path(results.model) if results.model else None,
         )
@@ -59,6 +72,13 @@ class Job:
     def teaches(self) -> bool:
         """Whether a prompt in one photo can change the others of its group."""
         return self.method.takes_prompts and not self.model
+
+    @property
+    def may_sort(self) -> bool:
+        """Whether to look for kinds. Without `kinds`, a prompt says that one object is meant."""
+        is_prompted = any(photo.given for photo in self.inputs.photos)
+        is_open = self.method.knows_kinds and not (self.is_grouped or self.model)
+        return is_open and bool(self.kinds or not is_prompted)
 
     def check(self) -> None:
         """Refuse options that cannot be honoured together."""
@@ -72,6 +92,14 @@ class Job:
             raise CosegError(
                 "A saved model is applied as it is, so it cannot take prompts or be saved again. "
                 "Give prompts to the run that saves the model."
+            )
+        if self.kinds not in (None, "auto") and not (type(self.kinds) is int and self.kinds > 0):
+            raise CosegError(f"kinds must be auto or a whole number from 1, not {self.kinds!r}.")
+        if (self.kinds or self.names) and not self.may_sort:
+            raise CosegError(
+                "Kinds are found and named by the consensus method, where no subfolders, saved "
+                "model or prompts say what the object is. Leave out --groups and --model, and "
+                "give --kinds beside any prompts."
             )
         if self.save_model:
             groups = {photo.group for photo in self.inputs.photos}

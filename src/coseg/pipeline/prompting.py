@@ -19,11 +19,14 @@ from coseg.io.decode import upright_size
 from coseg.io.files import file_identity
 from coseg.io.masks import INVERTED, may_be_inverted, read_mask
 from coseg.pipeline.inputs import ImageLike, Inputs, PathLike
+from coseg.pipeline.naming import Name
 
 PhotoName: TypeAlias = PathLike | int
 """A path that exists, a path relative to the photos, or a position among them."""
 
 Examples: TypeAlias = Mapping[PhotoName, ImageLike] | Iterable[tuple[PhotoName, ImageLike]]
+_Named: TypeAlias = PhotoName | tuple[PhotoName, float, float]
+Names: TypeAlias = Mapping[_Named, str] | Iterable[tuple[_Named, str]]
 Points: TypeAlias = Iterable[tuple[PhotoName, float, float]]
 
 EXAMPLE = "an example mask"
@@ -57,6 +60,21 @@ def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: 
             index = _position(name, inputs)
             add(index, Point(*_point(photos[index], x, y), is_object=option == "include"))
     return dataclasses.replace(inputs, photos=photos)
+
+
+def checked_names(inputs: Inputs, names: Names) -> tuple[Name, ...]:
+    """The names of kinds, each with its photo's path among the inputs."""
+    checked = []
+    pairs = names.items() if isinstance(names, Mapping) else names
+    for where, name in _rows(pairs, ((*_NAME, tuple), str), 'names={"a.jpg": "mug"}'):
+        given, *point = where if isinstance(where, tuple) else [where]
+        if point:
+            _rows([where], _POINT, 'names={("a.jpg", 120, 80): "mug"}')
+        if not name.strip():
+            raise CosegError(f"The name for {given} is empty.")
+        photo = inputs.photos[_position(given, inputs)]
+        checked.append(Name(photo.path, name.strip(), _point(photo, *point) if point else None))
+    return tuple(checked)
 
 
 def _without_masks(inputs: Inputs, examples: list[tuple[Any, ...]]) -> Inputs:

@@ -12,6 +12,7 @@ from PIL import Image
 
 from coseg.core.arrays import Mask, Size
 from coseg.core.errors import CosegError, must_read
+from coseg.core.kinds import Recipe
 from coseg.core.options import CutoutOptions
 from coseg.core.photo import Photo, Source
 from coseg.core.png import decode_mask
@@ -20,13 +21,14 @@ from coseg.core.workers import full_size_photos
 from coseg.io.decode import decode
 from coseg.io.identity import change_of
 from coseg.io.masks import read_mask
-from coseg.pipeline.instances import Detection, instances_of
+from coseg.pipeline.detection import Detection
 from coseg.report.preview import PREVIEW_PIXELS, encode_jpeg, overlay
 from coseg.store.results_file import Status
 from coseg.vision.regions import Region
 
 SHOWN_PIXELS = 400_000
 """The area of a result's picture in a notebook."""
+NO_RECIPE = Recipe("")
 
 
 def status_of(photo: Photo, *, is_empty: bool, no_absent: bool) -> Status:
@@ -96,6 +98,7 @@ class Result:
     is_overtaken: bool = field(default=False, repr=False)
     preview_name: str | None = field(default=None, repr=False)
     location: Location = field(default=Location(), repr=False, compare=False)
+    recipe: Recipe = field(default=NO_RECIPE, repr=False, compare=False)
     original: Source | None = field(default=None, repr=False, compare=False)
     mask_png: bytes | None = field(default=None, repr=False)
 
@@ -124,7 +127,26 @@ class Result:
     @property
     def instances(self) -> list[Detection]:
         """The separate objects, each with its ``mask``, ``box``, ``kind`` and ``confidence``."""
-        return instances_of(self)
+        # The networks and numba are slow to load.
+        from coseg.methods.registry import recorded_method
+        from coseg.pipeline import dividing
+
+        if not (mask := self.mask).any():
+            return []
+        method = recorded_method(self.recipe.method, self.recipe.parameters)
+        photo = self.as_photo()
+        with must_read(f"The photo {self.path}"):
+            regions, sorting = dividing.regions_in(method, photo, mask), self.recipe.sorting
+            kinds = [self.group] * len(regions)
+            if sorting and sorting.by_instance:
+                signatures = dividing.signatures_of(method, photo, regions)
+                kinds = [sorting.nearest(each).name for each in signatures]
+        return [Detection(*each, self.confidence) for each in zip(regions, kinds, strict=True)]
+
+    def as_photo(self) -> Photo:
+        """The photo as the engine takes it, if it has not changed."""
+        with self._photo() as source:
+            return Photo(self.path, self.group, source, digest=str(self.digest), size=self.size)
 
     def to_arrays(self, kinds: Sequence[str] | None = None) -> dict[str, Any]:
         """The instances as arrays, under the keywords of supervision's ``Detections``.

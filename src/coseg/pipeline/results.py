@@ -9,13 +9,14 @@ from typing import Any, Self, overload
 
 from coseg import __version__
 from coseg.core.errors import CosegError, listed
+from coseg.core.kinds import Recipe, Sorting
 from coseg.core.png import is_encoded_here
 from coseg.core.prompts import standing_edit
 from coseg.pipeline.earlier import Changes, Earlier
 from coseg.pipeline.edits import edited, keep_edits, with_edits
 from coseg.pipeline.inputs import numbered
 from coseg.pipeline.notebook import grid
-from coseg.pipeline.result import Location, Result
+from coseg.pipeline.result import NO_RECIPE, Location, Result
 from coseg.report import render_report
 from coseg.store.corrections import is_followed, load_corrections, save_correction
 from coseg.store.documents import encode_document
@@ -50,6 +51,8 @@ class Results(Sequence[Result]):
         What the user should know about the run.
     folders
         Those that were searched, relative to the photos. None if that was not recorded.
+    sorting
+        The kinds that the photos, or their instances, were sorted into.
     changes
         After a rerun, how many masks are ``new``, ``changed``, ``kept`` and ``removed``.
     """
@@ -66,7 +69,15 @@ class Results(Sequence[Result]):
     seconds: float = 0.0
     version: str = __version__
     folders: Sequence[str] | None = None
+    sorting: Sorting | None = None
     changes: Changes | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        recipe = Recipe(self.method, self.parameters, self.sorting)
+        images = (
+            replace(each, recipe=recipe) if each.recipe is NO_RECIPE else each for each in self
+        )
+        object.__setattr__(self, "images", tuple(images))
 
     @overload
     def __getitem__(self, index: int) -> Result: ...
@@ -229,11 +240,11 @@ def earlier_in(folder: OwnedFolder) -> Earlier:
             f"These masks were edited, but no {INDEX} says which photos they belong to: "
             f"{listed(map(str, foreign))}. Move them away, and give each with --example."
         )
-    return Earlier(results)
+    return Earlier(results, results.sorting if isinstance(results, Results) else None)
 
 
 _PLAIN = {"version", "method", "parameters", "model", "device", "seconds", "notices", "skipped"}
-_PLAIN |= {"learned", "folders"}
+_PLAIN |= {"learned", "folders", "sorting"}
 # The fields of a `Result` that an `Entry` holds as they are, and their names there.
 _KEYS = {key: key for key in ("path", "group", "status", "confidence", "error", "details")}
 _KEYS |= {"correction": "correction", "digest": "sha256"}

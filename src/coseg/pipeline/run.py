@@ -10,8 +10,11 @@ from concurrent.futures import FIRST_EXCEPTION, wait
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
+from typing import Any
 
-from coseg.core.errors import CosegError
+import numpy as np
+
+from coseg.core.errors import CosegError, listed
 from coseg.core.photo import Photo
 from coseg.core.png import png_digest
 from coseg.core.prompts import Prompts, fingerprint, standing_edit
@@ -24,12 +27,12 @@ from coseg.pipeline.engine import Answer, Attempt, Failure, Fit
 from coseg.pipeline.job import Job
 from coseg.pipeline.model import Model
 from coseg.pipeline.prompting import EXAMPLE
-from coseg.pipeline.result import Location, Result, status_of
+from coseg.pipeline.result import NO_RECIPE, Location, Result, status_of
 from coseg.pipeline.results import Results, earlier_in
+from coseg.pipeline.sorting import Sorter
 from coseg.store.corrections import CORRECTIONS, REMEDY, corrected_paths, load_corrections
 from coseg.store.folder import OwnedFolder
 from coseg.store.journal import Journal
-from coseg.store.model_file import load_model
 from coseg.store.results_file import INDEX, REPORT
 
 Progress = Callable[[float], None]
@@ -55,6 +58,7 @@ def run_job(
 
     files = [photo.source for photo in job.inputs.photos if isinstance(photo.source, Path)]
     folder.claim([*chain(*run.names.values()), INDEX, REPORT], inputs=files)
+    groups = run.sort(groups)
     if job.only_new:
         run.keep_finished(chain(*groups.values()))
     run.segment(groups)
@@ -64,6 +68,11 @@ def run_job(
         images = tuple(dataclasses.replace(each, original=photo.source) for each, photo in pairs)
     # The drive may have gone meanwhile.
     run.earlier.check_none_is_lost(images)
+
+    if job.kinds and not run.sorting:
+        run.sort_instances(images)
+    if job.save_model and run.states:
+        Model(job.method, dict(sorted(run.states.items())), run.sorting).save(job.save_model)
 
     return Results(
         images=images,
@@ -77,6 +86,7 @@ def run_job(
         notices=sorted(run.notices),
         seconds=round(time.perf_counter() - started, 2),
         folders=job.inputs.folders,
+        sorting=run.sorting,
         changes=run.earlier.changes(images),
     )
 
@@ -88,12 +98,17 @@ class _Run:
         self, job: Job, folder: OwnedFolder, workers: Workers, progress: Progress | None
     ) -> None:
         self.job, self.folder, self.workers, self.progress = job, folder, workers, progress
-        self.model = load_model(job.model, job.method.model_kind) if job.model else None
+        self.model = Model.read(job.model, job.method) if job.model else None
         self.earlier, self.journal = earlier_in(folder), Journal(folder.path)
         if root := job.inputs.root:
             self.earlier.forget(
                 root / path for path, why in job.inputs.skipped.items() if why == EXAMPLE
             )
+        count = job.kinds if isinstance(job.kinds, int) else None
+        self.sorter = Sorter(job.method, workers, count, job.names, self.earlier.sorting)
+        self.sorting = self.model.sorting if self.model else job.sorting
+        self.states: dict[str, Any] = {}
+        self._fits: dict[str, Fit] = {}
         self.corrections = load_corrections(folder.path)
         self.location = Location(job.inputs.root, folder.path.resolve())
         paths = [photo.path for photo in job.inputs.photos]
@@ -150,6 +165,40 @@ class _Run:
             self.notices.append(f"{photo.path} follows its saved correction, not its example.")
         return dataclasses.replace(photo, correction=correction)
 
+    def sort(self, groups: dict[str, list[Photo]]) -> dict[str, list[Photo]]:
+        """The photos by kind, if they have kinds. A first fit shows that at no extra cost."""
+        job = self.job
+        if job.is_grouped or not groups:
+            return groups
+        [(name, photos)] = groups.items()
+        if (
+            job.may_sort
+            and job.only_new
+            and self.earlier.has_masks
+            and not (job.kinds or job.names)
+        ):
+            self.sorting = self.earlier.sorting
+        elif job.may_sort:
+            fit = engine.fit_on(self.workers, job.method, photos, self._advance)
+            if fit.model is not None:
+                self.sorting = self.sorter.of_photos(photos, sample := np.array(fit.signatures))
+                if not self.sorting:
+                    self.sorting = None if job.kinds else self.sorter.of_one_kind(name, sample)
+                    self._fits[self.sorting.kinds[0].name if self.sorting else name] = fit
+        if not self.sorting or self.sorting.by_instance:
+            return groups
+        groups = self.sorter.grouped(photos, self.sorting)
+        if len(groups) > 1:
+            counts = listed(f"{name} ({len(photos)})" for name, photos in sorted(groups.items()))
+            self.notices.append(f"The photos were sorted into {len(groups)} kinds: {counts}.")
+        return groups
+
+    def sort_instances(self, results: Sequence[Result]) -> None:
+        self.sorting = self.sorter.of_instances(results)
+        if self.sorting:
+            names = sorted({kind.name for kind in self.sorting.kinds})
+            self.notices.append(f"The objects were sorted into these kinds: {listed(names)}.")
+
     def keep_finished(self, photos: Iterable[Photo]) -> None:
         """Take over the earlier results of `photos`, with their files under today's names."""
         files = {}  # Two photos may have swapped names, so all is read before any is written.
@@ -186,8 +235,10 @@ class _Run:
         method, waiting = self.job.method, [p for p in photos if p.path not in self.results]
         if not (waiting or self.job.save_model):
             return
-        if self.job.model:
-            fit = Fit(self.model)
+        if self.model:
+            fit = Fit(self.model.state_of(name))
+        elif name in self._fits:
+            fit = self._fits.pop(name)
         else:
             fit = engine.fit_on(self.workers, method, photos, self._advance)
         if fit.model is not None:
@@ -196,7 +247,7 @@ class _Run:
             if notice := method.notice(fit.model):
                 self.notices.append(f"{name} {notice}")
             if self.job.save_model:
-                Model(method, fit.model, name).save(self.job.save_model)
+                self.states[name] = fit.model
 
         model = fit.model
         if isinstance(self.workers, ClusterWorkers):
@@ -256,6 +307,7 @@ class _Run:
             mask_name=mask_name,
             preview_name=preview_name,
             location=self.location,
+            recipe=NO_RECIPE,
         )
         self._advance(photo)
 

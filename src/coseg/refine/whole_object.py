@@ -92,12 +92,12 @@ def _outlined(
         if max(overlaps) >= SAME_THING:
             logits = np.maximum(logits, answers[np.argmax(overlaps)])
     near = cv2.dilate(standing.view(np.uint8), np.ones((3, 3), np.uint8))
-    logits = np.maximum(logits, 2 * SURE * (covered * near - 0.5))
-    return logits.clip(max=SURE)
+    joined: Floats = np.maximum(logits, 2 * SURE * (covered * near - 0.5)).clip(max=SURE)
+    return joined
 
 
 def _left_out(left: Mask, scores: Floats, area: int) -> list[Mask]:
-    """SAM outlines one thing, and leaves out a bag or a partner. Unlike shadows, they score high."""
+    """SAM outlines one thing, and leaves out a bag or a partner. Unlike shadows, those score."""
     side = len(left) // 28
     thick = cv2.morphologyEx(left.view(np.uint8), cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     parts = regions_of(thick.view(bool))[:MOST_REGIONS]

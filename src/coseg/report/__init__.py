@@ -1,7 +1,7 @@
 """Static pages of pictures: a run's report, an export's gallery and a notebook's grid."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from coseg.store.results_file import ResultsFile
+from coseg.store.results_file import Entry, ResultsFile
 
 PHOTOS_PER_PAGE = 120  # Later pages start folded, so a browser neither lays out nor loads them.
 DOUBTFUL = 0.5
@@ -59,11 +59,22 @@ def render_report(results: ResultsFile, scores: dict[str, Any] | None = None) ->
         evaluation=scores,
         counts=Counter(photo.status for photo in photos),
         groups=Counter(photo.group for photo in photos),
+        kinds=_kinds(results),
         shown=sorted(shown, key=lambda photo: photo.confidence),
         failures={photo.path: photo.error for photo in photos if photo.status == "failed"},
         settings={name: _in_words(value) for name, value in results.parameters.items()},
         per_page=PHOTOS_PER_PAGE,
     )
+
+
+def _kinds(results: ResultsFile) -> dict[str, list[Entry]]:
+    """The photos of each kind, the most confident first, if whole photos were sorted."""
+    kinds = defaultdict(list)
+    if results.sorting and not results.sorting.by_instance:
+        for photo in sorted(results.images, key=lambda photo: -photo.confidence):
+            if photo.status == "found":
+                kinds[photo.group].append(photo)
+    return dict(sorted(kinds.items()))
 
 
 def _render(page: str, **values: Any) -> bytes:

@@ -77,7 +77,7 @@ class Refitter:
         method, members, states = job.method, board.members[group], board.states
         method.prepare()
         if job.model:
-            fit = engine.Fit(load_model(job.model, method.model_kind))
+            fit = engine.Fit(load_model(job.model, method.model_kind, group))
         else:
             photos = [states[index].photo for index in members if not states[index].result.error]
             fit = engine.fit(method, photos, workers.map)

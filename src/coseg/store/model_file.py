@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from coseg.core.errors import CosegError
+from coseg.core.kinds import Sorting
 from coseg.io.files import write_atomically
 from coseg.store.archive import pack, rebuild, unpack
 from coseg.store.documents import format_of, reading
@@ -32,14 +34,14 @@ class Origin(msgspec.Struct):
     features: str
     parameters: dict[str, Any] = msgspec.field(default_factory=dict)
     group: str | None = None
+    sorting: Sorting | None = None
 
 
-def save_model(
-    path: Path, kind: ModelKind, model: Any, parameters: dict[str, Any], group: str
-) -> None:
-    origin = msgspec.structs.asdict(Origin(kind.method, kind.features, parameters, group))
-    fields = {"kind": KIND, "format": FORMAT, **origin, "model": model}
-    write_atomically(path, pack(fields, compress=True))
+def save_model(path: Path, origin: Origin, models: Mapping[str, Any]) -> None:
+    """Write the model of each kind. That of `origin.group` serves where no kind is asked for."""
+    others = {name: model for name, model in models.items() if name != origin.group}
+    fields = {"kind": KIND, "format": FORMAT, **msgspec.to_builtins(origin), "others": others}
+    write_atomically(path, pack({**fields, "model": models[str(origin.group)]}, compress=True))
 
 
 def read_origin(path: Path) -> Origin:
@@ -52,8 +54,8 @@ def read_origin(path: Path) -> Origin:
     return origin
 
 
-def load_model(path: Path, kind: ModelKind) -> Any:
-    """The model in `path`, if it is of `kind`."""
+def load_model(path: Path, kind: ModelKind, group: str | None = None) -> Any:
+    """The model in `path`, if it is of `kind`; that of `group`, if the file has several."""
     with _reading(path):
         fields = unpack(path.read_bytes())
         number = format_of(fields, FORMAT, path)
@@ -68,7 +70,8 @@ def load_model(path: Path, kind: ModelKind) -> Any:
                 f"{kind.features}. Use the quality and parameters that it was saved with."
             )
         is_outdated = number < 3 and kind.method == "consensus"
-        return rebuild(kind.type, _upgraded(fields["model"]) if is_outdated else fields["model"])
+        model = fields.get("others", {}).get(group, fields["model"])
+        return rebuild(kind.type, _upgraded(model) if is_outdated else model)
 
 
 def _reading(path: Path) -> AbstractContextManager[None]:

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 import msgspec
 
 from coseg.core.errors import CosegError
+from coseg.core.kinds import Sorting
 from coseg.core.prompts import MaskPrompt, Point, Prompt
 from coseg.store.documents import Record, decode_document, format_of, reading
 
@@ -76,6 +77,7 @@ class ResultsFile(Record):
     learned: dict[str, dict[str, dict[str, float]]]
     images: list[Entry]
     folders: list[str] | None = None
+    sorting: Sorting | None = None
 
 
 def read_results(out: Path) -> ResultsFile:

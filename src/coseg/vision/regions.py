@@ -35,6 +35,10 @@ class Region(NamedTuple):
         """The `corner`, and then the first column and row beyond the region."""
         return *self.corner, self.box[1].stop, self.box[0].stop
 
+    def holds(self, x: int, y: int) -> bool:
+        left, top, right, bottom = self.xyxy
+        return left <= x < right and top <= y < bottom and bool(self.mask[y - top, x - left])
+
     @property
     def area(self) -> int:
         return int(np.count_nonzero(self.mask))
@@ -47,6 +51,12 @@ def connected_parts(whole: Region) -> Iterator[Region]:
     for label, (x, y, width, height, _) in enumerate(bounds[1:].tolist(), 1):
         box = slice(top + y, top + y + height), slice(left + x, left + x + width)
         yield Region(labels[y : y + height, x : x + width] == label, box, whole.size)
+
+
+def separate_objects(mask: Mask) -> list[Region]:
+    """The connected parts of a mask that are no specks, the largest first."""
+    parts = sorted(connected_parts(Region.of(mask)), key=lambda part: -part.area)
+    return [each for each in parts if each.area >= SPECK * parts[0].area]
 
 
 def regions_of(mask: Mask) -> list[Mask]:

@@ -14,6 +14,7 @@ from coseg.core.options import Device, Quality
 from coseg.core.prediction import Prediction
 from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.base import Method, ParallelMap
+from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.closer_look import CloserLook
 from coseg.methods.consensus.colour_cut import ColourCut
 from coseg.methods.consensus.features import Features, describe_photo
@@ -37,6 +38,7 @@ from coseg.networks.devices import resolve_device
 from coseg.networks.dinov2.layout import PATCH
 from coseg.networks.loading import load_dinov2, load_sam
 from coseg.networks.weights import DINOV2, SAM, Checkpoint
+from coseg.refine.instances import Divider
 from coseg.refine.second_look import SecondLook
 from coseg.refine.stages import TO_FULL_SIZE, Stage
 from coseg.refine.whole_object import WholeObject
@@ -84,6 +86,7 @@ class Consensus(Method[Features, ConsensusModel]):
     features_type: ClassVar[type] = Features
     model_type: ClassVar[type] = ConsensusModel
     takes_prompts: ClassVar[bool] = True
+    knows_kinds: ClassVar[bool] = True
 
     quality: Quality = "balanced"
     device: Device = "auto"
@@ -124,6 +127,10 @@ class Consensus(Method[Features, ConsensusModel]):
             return WholeObject(side, device), *again, *TO_FULL_SIZE
         closer = replace(self, patches=max(FEWEST_PATCHES, round(CLOSER_PATCHES * self._patches)))
         return CloserLook(closer, 0.3), *TO_FULL_SIZE
+
+    @property
+    def divider(self) -> Divider | None:
+        return Divider(resolve_device(self.device)) if SAM in self.checkpoints else None
 
     def prepare(self) -> str:
         device = resolve_device(self.device)
@@ -172,6 +179,12 @@ class Consensus(Method[Features, ConsensusModel]):
         if self.no_absent or prompts.has_point(is_object=True):
             return self.fit([features], [prompts], cast(ParallelMap, map))[1][0]
         return Prediction.of(np.zeros(features.grid, bool), 0)
+
+    def tokens(self, features: Features) -> Floats:
+        return features.semantic
+
+    def signature(self, features: Features) -> Floats:
+        return unit(np.tensordot(features.salience**2, features.semantic.astype(np.float32), 2))
 
     def notice(self, model: ConsensusModel) -> str | None:
         if model.is_shared:

@@ -14,7 +14,7 @@ class Budget(NamedTuple):
 
 
 QUALITIES: dict[Quality, Budget] = {
-    "fast": Budget(384),
+    "fast": Budget(432),
     "balanced": Budget(720, 448),
     "best": Budget(1300, 896, 3),
 }
