@@ -76,6 +76,12 @@ def test_groups_and_prompts_keep_a_folder_from_being_sorted(mixed):
     assert {each.group for each in prompted} == {"photos"}
 
 
+def test_one_kind_keeps_a_mixed_folder_as_the_group_that_it_is(mixed):
+    results = coseg.segment(mixed, kinds=1, no_absent=True, **QUICK)
+    assert {each.group for each in results} == {"photos"}
+    assert {each.kind for each in results[0].instances} == {"photos"}
+
+
 def test_a_folder_of_one_object_can_be_named(cups, out):
     coseg.segment(cups / "photos", out=out, names={"rocket.png": "cup"}, **QUICK)
     assert {each.group for each in coseg.segment(cups / "photos", out=out, **QUICK)} == {"cup"}

@@ -80,6 +80,10 @@ class Job:
         is_open = self.method.knows_kinds and not (self.is_grouped or self.model)
         return is_open and bool(self.kinds or not is_prompted)
 
+    @property
+    def asks_for_several_kinds(self) -> bool:
+        return self.kinds not in (None, 1)
+
     def check(self) -> None:
         """Refuse options that cannot be honoured together."""
         is_prompted = any(photo.given for photo in self.inputs.photos)

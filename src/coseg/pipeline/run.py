@@ -69,7 +69,7 @@ def run_job(
     # The drive may have gone meanwhile.
     run.earlier.check_none_is_lost(images)
 
-    if job.kinds and not run.sorting:
+    if job.asks_for_several_kinds and not run.sorting:
         run.sort_instances(images)
     if job.save_model and run.states:
         Model(job.method, dict(sorted(run.states.items())), run.sorting).save(job.save_model)
@@ -183,7 +183,8 @@ class _Run:
             if fit.model is not None:
                 self.sorting = self.sorter.of_photos(photos, sample := np.array(fit.signatures))
                 if not self.sorting:
-                    self.sorting = None if job.kinds else self.sorter.of_one_kind(name, sample)
+                    if not job.asks_for_several_kinds:
+                        self.sorting = self.sorter.of_one_kind(name, sample)
                     self._fits[self.sorting.kinds[0].name if self.sorting else name] = fit
         if not self.sorting or self.sorting.by_instance:
             return groups

@@ -45,7 +45,7 @@ class Sorter:
 
     def of_photos(self, photos: list[Photo], sample: Floats) -> Sorting | None:
         """The kinds of whole photos, if the signatures of their `sample` show a mixed folder."""
-        if not is_mixed(sample, PHOTOS_APART):
+        if self.count == 1 or not is_mixed(sample, PHOTOS_APART):
             return None
         photos, vectors = self._signatures(sorted(photos, key=lambda photo: photo.digest))
         return self._named(photos, vectors, centres_of(vectors, PHOTOS_APART, self.count))
