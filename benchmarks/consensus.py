@@ -1,9 +1,11 @@
 """What the group, an example, clicks and each step add to consensus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -13,9 +15,12 @@ from benchmarks.output import plot, print_head, print_row, run_experiments
 from benchmarks.sets import SETS, Group, groups_of
 from coseg.core.arrays import Mask
 from coseg.core.grids import scaled_box
+from coseg.core.png import decode_mask
 from coseg.core.prediction import bounds_of
+from coseg.core.prompts import Point
 from coseg.core.workers import local_workers
 from coseg.methods.consensus.strays import RegionTokens
+from coseg.review.session import Session
 from coseg.vision.scores import jaccard
 
 CLICKS = 5
@@ -69,22 +74,39 @@ def alone(data: Path, plots: Path) -> None:
 
 
 def clicks(data: Path, plots: Path) -> None:
-    """J after each click, at the centre of the largest error in each group's worst photo."""
-    print_head("set", *range(CLICKS + 1), "error removed")
+    """J after each click on the review page, in the largest error of each group's worst photo."""
+    print_head("set", *range(CLICKS + 1), "error removed", "own J lower", "others lose .02")
     curves = {}
     for name in ("captures", "icoseg", "davis"):
-        groups, points, curve = groups_of(data, name), {"include": [], "exclude": []}, []
-        for _ in range(CLICKS + 1):
-            run = _run(groups, **points)
-            overlaps = _overlaps(groups, run)
-            curve.append(_mean(overlaps))
-            for group, row in zip(groups, overlaps, strict=True):
-                photo = group.photos[np.argmin(row)]
-                kind, x, y = _largest_error(run[photo].mask, group.truth(photo))
-                points[kind].append((photo, x, y))
-        print_row(name, *curve, f"{(curve[-1] - curve[0]) / (1 - curve[0]):.0%}")
-        curves[name] = curve
+        curves[name], own, others = np.zeros(CLICKS + 1), [], []
+        for group in (groups := groups_of(data, name)):
+            overlaps = np.array(list(_reviewed(group)))
+            curves[name] += overlaps.mean(axis=1) / len(groups)
+            for before, gains in zip(overlaps, np.diff(overlaps, axis=0), strict=False):
+                own.append(gains[before.argmin()] < 0)
+                others.extend(np.delete(gains, before.argmin()) < -0.02)
+        first, *_, last = curves[name]
+        shares = (last - first) / (1 - first), fmean(own), fmean(others)
+        print_row(name, *curves[name], *(f"{share:.1%}" for share in shares))
     plot(plots / "clicks.png", "clicks in each group", range(CLICKS + 1), "J", curves)
+
+
+def _reviewed(group: Group) -> Iterator[list[float]]:
+    """The J of each photo at first, and after each click."""
+    truths = [group.truth(photo) for photo in group.photos]
+    with TemporaryDirectory() as out, local_workers() as workers:
+        coseg.segment(group.photos, out=out)
+        with closing(Session(Path(out), workers)) as session:
+            for count in range(CLICKS + 1):
+                news = session.board.changes()
+                while news["status"]["updating"]:
+                    news = session.board.changes(news["status"]["revision"], 1)
+                masks = [decode_mask(state.shown()) for state in session.board.states]
+                yield (overlaps := list(map(jaccard, masks, truths)))
+                if count < CLICKS:
+                    worst = int(np.argmin(overlaps))
+                    kind, x, y = _largest_error(masks[worst], truths[worst])
+                    session.draw(worst, Point(x, y, kind == "include"))
 
 
 def ablation(data: Path, plots: Path) -> None:

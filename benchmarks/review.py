@@ -8,8 +8,8 @@ import json
 import tempfile
 import time
 import urllib.request
+import uuid
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from PIL import Image
@@ -32,10 +32,13 @@ class Page:
         self.photos: dict[int, dict] = {}
         self.status = {"revision": -1}
 
-    def ask(self, path: str, query: str = "", *, post: bool = False) -> bytes:
+    def ask(self, path: str, query: str = "", body: bytes | None = None) -> bytes:
         url = f"{self.root}{path}?{self.token}&{query}"
-        with self.opener.open(url, b"" if post else None) as response:
+        with self.opener.open(url, body) as response:
             return response.read()
+
+    def act(self, **action: object) -> None:
+        self.ask("/actions", body=json.dumps([{"id": uuid.uuid4().hex, **action}]).encode())
 
     def follow(self, shown: list[int]) -> None:
         """Take news, and the new previews of the photos on screen, until the server is idle."""
@@ -65,14 +68,17 @@ def prepare(photos: Path, folder: Path, megapixels: float | None, count: int | N
         (folder / f"{number}.jpg").hardlink_to(folder / f"{number % len(files)}.jpg")
 
 
-def measure(out: Path, clicks: int) -> dict[str, list[float]]:
+def measure(out: Path, clicks: int) -> dict[str, list[np.ndarray]]:
     """Click inside the masks of the first photos, saying "not the object", so that much changes."""
-    times: dict[str, list[float]] = {}
+    times: dict[str, list[np.ndarray]] = {}
 
-    def note(name: str, since: float) -> None:
-        times.setdefault(name, []).append(time.perf_counter() - since)
+    def now() -> np.ndarray:
+        return np.array([time.perf_counter(), time.process_time()])
 
-    started = time.perf_counter()
+    def note(name: str, since: np.ndarray) -> None:
+        times.setdefault(name, []).append(now() - since)
+
+    started = now()
     with serve(out) as (address, session):
         page, results = Page(address), session.board.results
         page.follow([])
@@ -84,19 +90,26 @@ def measure(out: Path, clicks: int) -> dict[str, list[float]]:
         shown = sorted(found, key=lambda index: results[index].confidence)[:SCREENFUL]
         for index in shown[:clicks]:
             inside = np.argwhere(results[index].mask)
-            y, x = inside[len(inside) // 4]
-            started = time.perf_counter()
+            y, x = inside[len(inside) // 4].tolist()
+            started = now()
             page.ask(f"/photos/{index}/original")
             page.ask(f"/photos/{index}/outline")
             note("open a photo", started)
+            page.ask(f"/photos/{index}/prepare")
             time.sleep(0.5)  # To aim.
-            started = time.perf_counter()
-            page.ask(f"/photos/{index}/exclude/{x}/{y}", post=True)
+            started = now()
+            point = {"type": "point", "x": x, "y": y, "is_object": False}
+            page.act(kind="draw", photo=index, prompt=point)
             note("click, until its photo is updated", started)
             page.follow(shown)
             note("click, until the group is updated", started)
-        started = time.perf_counter()
-        page.ask("/save", post=True)
+            started = now()
+            stroke = {"type": "stroke", "pixels": [[x, y], [0, 0]], "width": 20, "is_object": True}
+            page.act(kind="draw", photo=index, prompt=stroke)
+            note("stroke, until its outline is there", started)
+            page.follow(shown)
+        started = now()
+        page.act(kind="command", name="save")
         page.follow([])
         note("save", started)
     return times
@@ -115,7 +128,8 @@ def main() -> None:
         prepare(options.photos, photos, options.megapixels, options.count)
         print(coseg.segment(photos, out=out).summary())
         for name, seconds in measure(out, options.clicks).items():
-            print(f"{name:<36} median {median(seconds):6.3f} s, longest {max(seconds):6.3f} s")
+            (wall, cpu), longest = np.median(seconds, axis=0), np.max(seconds, axis=0)[0]
+            print(f"{name:<36} median {wall:6.3f} s (CPU {cpu:6.3f} s), longest {longest:6.3f} s")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from benchmarks.output import print_head, print_row, run_experiments
 from benchmarks.sets import groups_of
 from coseg.core.grids import size_with_area
 from coseg.core.photo import Photo
-from coseg.core.prompts import NO_PROMPTS
 from coseg.core.workers import local_workers
 from coseg.io.decode import decode, upright_size
 from coseg.io.identity import digest
@@ -120,7 +119,7 @@ def _time_group(method: coseg.Consensus, files: list[Path], spent: Counter) -> N
         Photo(each.name, "", each, (), (), digest(each), upright_size(each)) for each in files
     ]
     sample = [_timed(engine.describe, spent, "describe")(method, photo) for photo in photos]
-    model, predictions = _timed(method.fit, spent, "fit")(sample, [NO_PROMPTS] * len(sample), map)
+    model, predictions = _timed(method.fit, spent, "fit")(sample, map)
     for photo, prediction in zip(photos, predictions, strict=True):
         scene = Scene(photo, model)
         _timed(getattr, spent, "decode")(scene, "decoded")

@@ -7,9 +7,8 @@ import numpy as np
 from PIL import Image
 
 from coseg.core.arrays import Array
-from coseg.core.grids import resize_mask
+from coseg.core.grids import coverage, resize
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import NO_PROMPTS
 from coseg.methods.base import Method
 
 RED, BLUE = (40, 60), (120, 60)
@@ -26,9 +25,19 @@ class Channels:
     values: Array
 
 
+@dataclass(frozen=True)
+class SameColour:
+    """Selects the colour at a point, or at the centre of a box."""
+
+    def __call__(self, crop, mask, prompt, earlier):
+        x, y = np.mean(prompt.pixels, axis=0).astype(int)
+        picture = resize(crop, mask.shape).astype(np.float32)
+        return 8 - np.abs(picture - picture[y, x]).max(axis=2).clip(max=190) / 12
+
+
 @dataclass(frozen=True, kw_only=True)
 class Colours(Method):
-    """The object has every bright colour that no prompt has ruled out."""
+    """The object has every bright colour that no correction has taken away."""
 
     name = "colours"
     features_type = model_type = Channels
@@ -36,21 +45,21 @@ class Colours(Method):
     pixels = 80 * 60
     sample_size = 2
     feature_key = "channels"
+    selector = SameColour()
 
     def describe(self, picture):
         return Channels(np.where(picture.max(axis=2) > 150, picture.argmax(axis=2), -1))
 
-    def fit(self, sample, prompts, parallel):
-        unwanted = [
-            colour for pair in zip(sample, prompts, strict=True) for colour in _unwanted(*pair)
-        ]
-        model = Channels(np.setdiff1d([0, 1, 2], unwanted))
-        return model, list(parallel(lambda *each: self.predict(model, *each), sample, prompts))
+    def fit(self, sample, parallel):
+        model = Channels(np.arange(3))
+        return model, list(parallel(lambda each: self.predict(model, each), sample))
 
-    def predict(self, model, features, prompts=NO_PROMPTS):
-        wanted = np.setdiff1d(model.values, _unwanted(features, prompts))
-        wanted = np.append(wanted, _under_points(features, prompts, True))
-        return Prediction.of(np.isin(features.values, wanted), 0.8)
+    def teach(self, model, sample, lessons, parallel):
+        unwanted = [colour for each in lessons for colour in _taken_away(each)]
+        return Channels(np.setdiff1d(model.values, unwanted))
+
+    def predict(self, model, features):
+        return Prediction.of(np.isin(features.values, model.values), 0.8)
 
     def learned(self, model):
         return {"Colours": {"blue": float(2 in model.values)}}
@@ -60,17 +69,14 @@ class Colours(Method):
 class Deaf(Colours):
     name = "deaf"
     takes_prompts = False
+    selector = None
 
 
-def _under_points(features, prompts, is_object):
-    points = prompts.points(features.values.shape)
-    return [features.values[each.y, each.x] for each in points if each.is_object == is_object]
-
-
-def _unwanted(features, prompts):
-    if prompts.is_mask and prompts.mask().any():
-        return np.setdiff1d([0, 1, 2], features.values[resize_mask(prompts.mask(), (60, 80))])
-    return _under_points(features, prompts, False)
+def _taken_away(lesson):
+    channels = lesson.features.values
+    before, after = (coverage(each, channels.shape) for each in (lesson.before, lesson.after))
+    gone = (each for each in range(3) if before[channels == each].sum() > 0)
+    return [each for each in gone if after[channels == each].mean() < 0.004]
 
 
 def write_photo(file, number):

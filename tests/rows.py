@@ -10,13 +10,13 @@ THINGS = "rbgy"
 SIDE = 20
 
 
-def regions(row, included=None):
+def regions(row):
     letters = np.tile(np.repeat(list(row), SIDE), (SIDE, 1))
     view = SimpleNamespace(
         semantic=np.float32([[each == letter for letter in THINGS] for each in row]),
         grid=(1, len(row)),
     )
-    return Regions.of(letters != " ", view, letters == included)
+    return Regions.of(letters != " ", view)
 
 
 def left_of(row, kept):

@@ -38,10 +38,10 @@ class Red(Method):
     def describe(self, picture):
         return Redness(picture[..., 0] >= picture[..., 2])
 
-    def fit(self, sample, prompts, parallel):
+    def fit(self, sample, parallel):
         return sample[0], [self.predict(None, features) for features in sample]
 
-    def predict(self, model, features, prompts=None):
+    def predict(self, model, features):
         return Prediction.of(features.mask, 1.0)
 
 

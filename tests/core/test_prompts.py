@@ -1,10 +1,20 @@
 import numpy as np
 import pytest
 
-from coseg.core.prompts import MaskPrompt, Point, Prompts, fingerprint
+from coseg.core.png import encode_mask
+from coseg.core.prompts import (
+    BoxPrompt,
+    MaskPrompt,
+    Point,
+    Prompts,
+    Stroke,
+    Withdrawal,
+    fingerprint,
+)
 
-ON, OFF = Point(10, 5, True), Point(39, 19, False)
-MASK = MaskPrompt.of(np.eye(20, 40, dtype=bool))
+ON, OFF, STROKE = Point(10, 5, True), Point(39, 19, False), Stroke(((1, 1), (5, 5)), 3, True)
+PNG = encode_mask(np.eye(20, 40, dtype=bool))
+EXAMPLE, START, APPROVED = (MaskPrompt(PNG, role=each) for each in ("example", "start", "approved"))
 
 
 def on_grid(*items):
@@ -12,32 +22,44 @@ def on_grid(*items):
 
 
 @pytest.mark.parametrize(
-    ("items", "standing", "is_mask"),
+    ("items", "base", "steps"),
     [
-        ((OFF, ON), [OFF, ON], False),
-        ((ON, OFF, Point(10, 5, False)), [OFF, Point(10, 5, False)], False),
-        ((ON, MASK), [], True),
-        ((ON, MASK, OFF), [OFF], False),
+        ((OFF, ON), None, ((), (OFF, ON))),
+        ((ON, OFF, Withdrawal(ON)), None, ((), (OFF,))),
+        ((ON, Withdrawal(ON), ON), None, ((), (ON,))),
+        ((ON, EXAMPLE, OFF), EXAMPLE, ((), (OFF,))),
+        ((START, ON, APPROVED, STROKE), APPROVED, ((ON,), (STROKE,))),
     ],
 )
-def test_a_later_prompt_wins(items, standing, is_mask):
-    assert (on_grid(*items).points((20, 40)), on_grid(*items).is_mask) == (standing, is_mask)
+def test_steps_are_made_on_the_latest_mask(items, base, steps):
+    assert (on_grid(*items).base, on_grid(*items).steps) == (base, steps)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_point_lands_in_the_cell_that_holds_its_centre(seed):
-    height, width, rows, columns = np.random.default_rng(seed).integers(1, 90, 4).tolist()
-    items = tuple(Point(x, x % height, True) for x in range(width))
-    prompts = Prompts(items, (height, width))
-    assert tuple(prompts.points((height, width))) == items
-    for given, moved in zip(items, prompts.points((rows, columns)), strict=True):
-        assert abs(moved.x + 0.5 - (given.x + 0.5) * columns / width) <= 0.5 + 1e-9
-        assert abs(moved.y + 0.5 - (given.y + 0.5) * rows / height) <= 0.5 + 1e-9
+@pytest.mark.parametrize(
+    ("items", "teaching"),
+    [
+        ((APPROVED,), ()),
+        ((START, STROKE, APPROVED), ()),
+        ((START, ON, STROKE, APPROVED), (START, ON)),
+        ((APPROVED, ON), (APPROVED, ON)),
+        ((EXAMPLE,), (EXAMPLE,)),
+    ],
+)
+def test_strokes_and_approvals_teach_nothing(items, teaching):
+    assert on_grid(*items).teaching.items == teaching
 
 
-def test_a_crop_keeps_the_points_inside_it():
-    assert on_grid(ON, OFF).cropped(np.s_[4:19, 8:40]) == Prompts((Point(2, 1, True),), (15, 32))
+@pytest.mark.parametrize(
+    ("prompt", "fits"),
+    [
+        (BoxPrompt(0, 0, 40, 20), True),
+        (BoxPrompt(0, 0, 41, 20), False),
+        (Stroke(((0, 0), (3, 20)), 1, True), False),
+    ],
+)
+def test_a_prompt_must_lie_on_its_grid(prompt, fits):
+    assert on_grid(prompt).fit_their_grid() == fits
 
 
 def test_order_is_part_of_the_fingerprint():
-    assert len({fingerprint(each) for each in [(), (ON, OFF), (OFF, ON), (MASK,)]}) == 4
+    assert len({fingerprint(each) for each in [(), (ON, OFF), (OFF, ON), (EXAMPLE,)]}) == 4

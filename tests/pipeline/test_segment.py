@@ -12,11 +12,14 @@ import pytest
 from PIL import Image
 
 import coseg
-from coseg.core.prompts import MaskPrompt, Point
+from coseg.core.prompts import BoxPrompt, MaskPrompt, Point
 from coseg.pipeline import engine
+from coseg.pipeline.inputs import gather
+from coseg.pipeline.prompting import attach_prompts
 from coseg.refine import scene
 from coseg.store import archive
 from coseg.store.corrections import load_corrections, save_correction
+from coseg.store.results_file import PromptsByOption
 from tests.colours import BLUE, Colours, squares, write_photo
 
 
@@ -62,10 +65,11 @@ def test_a_prompt_teaches_its_own_group_only(photos):
     assert [squares(result.mask)[1] for result in results] == [False] * 5 + [True] * 3
 
 
-def test_the_sample_is_bounded_and_holds_every_prompted_photo(photos, calls):
+def test_the_sample_is_bounded_whatever_the_prompts(photos, calls):
     segment(photos, exclude=[(index, *BLUE) for index in range(3)])
-    assert calls["fitted"] == [3 + Colours.sample_size]
-    assert sorted(calls["described"]) == list(range(40, 47))
+    assert calls["fitted"] == [Colours.sample_size]
+    mirrored = [40, 41, 42]
+    assert sorted(calls["described"]) == sorted([*range(40, 47), *mirrored])
 
 
 def test_copies_count_once(photos, calls):
@@ -93,13 +97,13 @@ def test_only_new_and_damaged_features_are_described_again(photos, calls, tmp_pa
     write_photo(photos / "c.png", 30)
     calls["described"].clear()
     segment(photos, exclude=[(0, *BLUE)])
-    assert calls["described"] == [70]
+    assert calls["described"] == [40, 70]  # The prompted photo's mirror image, and the new one.
 
     for index, entry in enumerate((tmp_path / "cache").rglob("*.features")):
         data = entry.read_bytes()
         entry.write_bytes([b"", data[:-9], data[:900] + b"?" + data[901:]][index % 3])
     again = segment(photos)
-    assert len(calls["described"]) == 1 + 8
+    assert len(calls["described"]) == 2 + 8
     assert all(np.array_equal(a.mask, b.mask) for a, b in zip(first, again, strict=False))
 
 
@@ -153,6 +157,23 @@ def test_an_option_of_the_wrong_form_is_explained(photos, out, options, message)
     with pytest.raises(coseg.CosegError, match=message):
         segment(photos, out=out, **options)
     assert not out.exists()
+
+
+def test_a_box_is_checked_and_outlasts_results_json(photos):
+    def boxed(*corners):
+        inputs = attach_prompts(gather(photos, groups=False, out=None), (), (), (), [(0, *corners)])
+        return inputs.photos[0].given
+
+    assert boxed(0, 3.5, 160, 9.5) == (BoxPrompt(0, 3, 160, 10),)
+    assert PromptsByOption.of(boxed(1, 2, 3, 4)).in_order() == boxed(1, 2, 3, 4)
+    for corners, message in {
+        (9, 0, 9, 5): "is empty or leaves a/0.png",
+        (0, 0, 161, 5): "which is 160 wide",
+        (0.25, 0.5, 0.5, 1): "Give whole pixels: 40,60,80,120",
+        (1, 2): "like box=",
+    }.items():
+        with pytest.raises(coseg.CosegError, match=message):
+            boxed(*corners)
 
 
 def test_prompts_may_be_arrays_of_numbers(photos):

@@ -5,7 +5,6 @@ import pytest
 from coseg.core.grids import coverage, resize_mask
 from coseg.core.photo import Photo
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import Point
 from coseg.evaluation.demo import demo_group
 from coseg.refine.scene import Scene
 from coseg.refine.second_look import SecondLook
@@ -16,11 +15,11 @@ from coseg.vision.scores import jaccard
 _, PICTURE, CUP = list(demo_group())[3]
 
 
-def refined(coarse, picture=PICTURE, given=(), stages=(WholeObject(448), EdgeCut())):  # noqa: B008
+def refined(coarse, picture=PICTURE, stages=(WholeObject(448), EdgeCut())):  # noqa: B008
     small = resize_mask(coarse, (210, 280))
     prediction = Prediction((0, 0), (), 0.8, {}, coverage(small, (21, 28))).redrawn(small)
     for stage in stages:
-        prediction = stage(prediction, Scene(Photo("", "", picture, given, size=picture.shape[:2])))
+        prediction = stage(prediction, Scene(Photo("", "", picture, size=picture.shape[:2])))
     return prediction
 
 
@@ -46,14 +45,6 @@ def test_regions_beyond_those_that_sam_is_asked_about_are_kept():
         cv2.circle(discs, (70 + 140 * column, 70 + 140 * row), 35, 1, -1)
     picture[discs > 0] = 200, 30, 30
     assert jaccard(refined(discs.view(bool), picture).mask, discs > 0) > 0.95
-
-
-def test_a_point_off_the_object_keeps_sam_from_taking_that_part_back():
-    picture, halves = np.full((420, 560, 3), 200, np.uint8), np.zeros((2, 420, 560), bool)
-    halves[0, 100:300, 100:400], halves[1, 100:300, 400:430] = True, True
-    picture[halves[0]], picture[halves[1]] = (200, 30, 30), (150, 30, 60)
-    mask = refined(halves[0], picture, (Point(415, 200, False),)).mask
-    assert jaccard(mask, halves[0]) > 0.98
 
 
 def test_an_absent_object_stays_absent():

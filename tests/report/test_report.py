@@ -35,6 +35,11 @@ def previews(page):
     return [os.fsdecode(unquote_to_bytes(link)) for link in re.findall(r'src="([^"]*)"', page)]
 
 
+def test_agreement_is_explained_where_it_is_shown():
+    assert "Agreement says" in report(result("a", details={"agreement": 0.9}))
+    assert "Agreement says" not in report(result("a"))
+
+
 def test_failures_come_first_and_then_the_least_confident():
     page = report(
         result("sure", confidence=0.9),

@@ -1,3 +1,4 @@
+import shutil
 from contextlib import ExitStack, closing
 
 import pytest
@@ -5,6 +6,17 @@ import pytest
 import coseg
 from coseg.core.workers import local_workers
 from coseg.review.session import Session
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import signal
 import socket
@@ -13,9 +14,12 @@ from PIL import Image
 
 from coseg.core.errors import CosegError
 from coseg.review.app import create_app
+from coseg.review.pictures import svg_path
 from coseg.review.server import serve
+from coseg.store.corrections import load_corrections
 from tests.colours import BLUE, settled
 
+ABSENT = {"id": "a", "kind": "mark", "photo": 0, "verdict": "absent"}
 TOKEN = {"token": "secret"}
 
 
@@ -26,10 +30,9 @@ def client(session):
 
 @pytest.mark.parametrize("query", [{}, {"token": ""}, {"token": "secre"}, {"token": "é"}])
 def test_every_route_needs_the_token(client, out, query):
-    values = {"index": 0, "x": 1, "y": 1, "filename": "review.js"}
+    values = {"index": 0, "filename": "review.js"}
     for rule in client.application.url_map.iter_rules():
-        kind = "include" if rule.endpoint == "point" else "absent"
-        _, path = rule.build({**values, "kind": kind}, append_unknown=False)
+        _, path = rule.build(values, append_unknown=False)
         method = "POST" if "POST" in rule.methods else "GET"
         response = client.open(path, method=method, query_string=query)
         assert response.status_code == 403, path
@@ -50,7 +53,9 @@ def test_every_route_needs_the_token(client, out, query):
     ],
 )
 def test_host_and_origin_are_checked(client, headers, status):
-    assert client.post("/save", query_string=TOKEN, headers=headers).status_code == status
+    assert (
+        client.post("/actions", json=[], query_string=TOKEN, headers=headers).status_code == status
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,28 +66,57 @@ def test_nothing_but_listed_photos_is_served(client, path):
     assert client.get(path, query_string=TOKEN).status_code == 404
 
 
-def test_a_refusal_gives_its_reason(client):
-    response = client.post("/photos/0/include/160/0", query_string=TOKEN)
-    assert (response.status_code, response.json) == (
-        409,
-        {"error": "The point 160,0 is outside a/0.png."},
-    )
+def click(client, photo, x, y, name="first"):
+    point = {"type": "point", "x": x, "y": y, "is_object": False}
+    action = {"id": name, "kind": "draw", "photo": photo, "prompt": point}
+    return client.post("/actions", query_string=TOKEN, json=[action]).json
+
+
+@pytest.mark.parametrize(
+    ("photo", "x", "reason"),
+    [
+        (0, 160, "outside a/0.png, which is 160x120"),
+        (7, 0, "no photo 7"),
+        (0, 0.5, "faulty action"),
+    ],
+)
+def test_a_refusal_gives_its_reason(client, photo, x, reason):
+    assert reason in click(client, photo, x, 0)["error"]
+
+
+def test_an_action_that_arrives_twice_is_done_once(client, out):
+    for name in ("first", "first", "second"):
+        click(client, 0, *BLUE, name)
+    assert [len(each) for each in load_corrections(out).values()] == [3]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_outline_encloses_exactly_the_pixels_of_the_mask(seed):
+    mask = np.random.default_rng(seed).random((9, 12)) < seed / 4
+    filled = np.zeros_like(mask)
+    for command, first, second in re.findall(r"([MH])(\d+)[ V](\d+)", svg_path(mask)):
+        if command == "M":
+            y = int(second)
+        else:  # By the even-odd rule, each upright edge flips what lies to its right.
+            top, bottom = sorted((y, y := int(second)))
+            filled[top:bottom, int(first) :] ^= True
+    assert np.array_equal(filled, mask)
 
 
 def test_previews_follow_the_drafts(client, session):
-    def blueness():
+    def redness():
         jpeg = client.get("/photos/3/preview", query_string=TOKEN).data
-        return np.asarray(Image.open(io.BytesIO(jpeg)))[BLUE[1], BLUE[0], 2]
+        return np.asarray(Image.open(io.BytesIO(jpeg)))[BLUE[1], BLUE[0], 0]
 
-    assert blueness() > 200
-    client.post(f"/photos/0/exclude/{BLUE[0]}/{BLUE[1]}", query_string=TOKEN)
+    assert redness() < 20
+    click(client, 0, *BLUE)
     settled(session)
-    assert blueness() < 130
+    assert redness() > 130  # The colour of what was removed.
 
 
 def test_the_state_holds_only_what_is_new(client, session):
     since = settled(session)["status"]["revision"]
-    client.post("/photos/5/absent", query_string=TOKEN)
+    click(client, 5, *BLUE)
     settled(session)
     news = client.get("/state", query_string={**TOKEN, "since": since}).json
     assert [photo["id"] for photo in news["photos"]] == [5, 6]
@@ -114,7 +148,7 @@ def test_the_command_prints_one_address_and_stops_on_ctrl_c(run, out, pytestconf
             line = process.stderr.readline()
             root, query = re.search(r"(http://127\.0\.0\.1:\d+)/(\?token=.{32})$", line).groups()
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            direct.open(f"{root}/photos/0/absent{query}", data=b"").close()
+            direct.open(f"{root}/actions{query}", data=json.dumps([ABSENT]).encode()).close()
         finally:
             process.send_signal(signal.SIGINT)
         rest = process.stderr.read()

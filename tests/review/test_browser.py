@@ -1,6 +1,5 @@
 """The page in a real browser."""
 
-import shutil
 from contextlib import ExitStack
 
 import numpy as np
@@ -19,7 +18,6 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
 WIDTH, HEIGHT = 320, 240
 BALL, BOX = (95, 120), (225, 120)
@@ -39,14 +37,6 @@ def draw_photo(number):
         left, top = x + 14 * column, y + 14 * row
         draw.rectangle((left, top, left + 14, top + 14), "#14c" if (row + column) % 2 else "#eef")
     return photo
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture(params=["colours", "consensus"])
@@ -147,11 +137,11 @@ def test_keys_alone_mark_aim_and_filter(run, out, visit):
     for key in ("3", "+", *["Shift+ArrowLeft"] * 3, "i"):
         page.keyboard.press(key)
     expect(page.get_by_role("button", name="Cut-out")).to_have_attribute("aria-pressed", "true")
-    expect(tile(page, 2)).to_contain_text("Clicked")
-    [point] = list(load_corrections(out).values())[1]
+    expect(tile(page, 2)).to_contain_text("Corrected")
+    [_, point] = list(load_corrections(out).values())[1]
     assert (70 < point.x < 80, point.y, point.is_object) == (True, 60, True)
 
-    for key, count in (("Escape", 7), ("g", 5), ("f", 2), ("f", 2), ("f", 3), ("g", 2)):
+    for key, count in (("Escape", 7), ("g", 5), ("f", 0), ("f", 0), ("f", 2), ("f", 3), ("g", 2)):
         page.keyboard.press(key)
         expect(page.locator(".tile")).to_have_count(count)
 
@@ -171,8 +161,8 @@ def test_a_click_lands_on_its_pixel_after_zooming_and_a_drag_is_no_click(run, ou
     page.mouse.up()
     page.keyboard.down("Shift")
     page.mouse.click(x - 60, y + 40)
-    expect(tile(page, 0)).to_contain_text("Clicked")
-    assert list(load_corrections(out).values()) == [(Point(100, 50, False),)]
+    expect(tile(page, 0)).to_contain_text("Corrected")
+    assert [each[1:] for each in load_corrections(out).values()] == [(Point(100, 50, False, 3.38),)]
 
 
 def test_a_name_that_holds_html_stays_text(photos, run, out, visit):
@@ -204,7 +194,7 @@ def test_the_name_and_the_controls_fit_the_window(run, visit, width):
     page.set_viewport_size({"width": width, "height": 700})
     open_photo(page, 0)
     assert page.locator("h2").bounding_box()["width"] > 150
-    for button in page.locator("[data-action]").all():
+    for button in page.locator("[data-action]:not([data-action=keep])").all():
         expect(button).to_be_in_viewport(ratio=1)
 
 

@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 from coseg.core.errors import CosegError
+from coseg.core.prompts import Point
 from coseg.pipeline.results import Results
 from coseg.review import saving
 from coseg.store.folder import OwnedFolder
@@ -53,7 +54,7 @@ def test_a_save_can_start_as_soon_as_the_last_is_said_to_be_over(session, gate, 
 
     run = threading.Thread.run
     monkeypatch.setattr(threading.Thread, "run", linger)
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     session.save()
     gate.wait()
     session.undo()
@@ -71,7 +72,7 @@ def test_progress_that_comes_after_a_failed_save_does_not_revive_it(session, mon
         raise CosegError("The disk is full.")
 
     monkeypatch.setattr(saving, "run_job", fail)
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     session.save()
     settled(session)
     reporters[0](0.5)  # A run that fails in one group does not wait for the others.
@@ -81,7 +82,7 @@ def test_progress_that_comes_after_a_failed_save_does_not_revive_it(session, mon
 def test_a_mask_that_a_save_has_just_replaced_is_not_shown_or_frozen(session, gate, monkeypatch):
     complete = Results.complete
     monkeypatch.setattr(Results, "complete", lambda *each: (gate(), complete(*each)))
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     session.save()
     gate.wait()
     session.undo()
@@ -101,7 +102,7 @@ def test_an_undo_after_a_half_written_save_is_still_to_be_saved(session, monkeyp
         write(folder, name, data)
 
     write = OwnedFolder.write
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     with monkeypatch.context() as patch:
         patch.setattr(OwnedFolder, "write", overflow)
         session.save()
@@ -111,7 +112,7 @@ def test_an_undo_after_a_half_written_save_is_still_to_be_saved(session, monkeyp
 
 
 def test_the_next_review_finishes_a_save_that_was_stopped(session, review, out, monkeypatch):
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     with monkeypatch.context() as patch:
         patch.setattr(Results, "complete", Mock(side_effect=CosegError("The disk is full.")))
         session.save()
@@ -135,7 +136,7 @@ def test_a_changed_photo_is_never_cached_as_the_one_it_replaced(
     os.utime(out / "results.json", (later, later))
     monkeypatch.setenv("COSEG_CACHE", str(tmp_path / "empty"))
     session = review()
-    session.point(0, *BLUE, is_object=False)
+    session.draw(0, Point(*BLUE, False))
     assert not settled(session)["photos"][number]["changed"]
     session.close()
     shutil.copy(original, file)

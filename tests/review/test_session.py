@@ -6,14 +6,16 @@ import threading
 import numpy as np
 import pytest
 
+import coseg
 from coseg.core.errors import CosegError
-from coseg.core.prompts import Point
+from coseg.core.prompts import BoxPrompt, Point, Stroke
 from coseg.pipeline import engine
 from coseg.pipeline.results import Results
 from coseg.store.corrections import load_corrections
 from tests.colours import BLUE, RED, STRIPE, Colours, paint, settled, squares, write_photo
 
 BOTH, ONLY_RED, NEITHER = (True, True), (True, False), (False, False)
+OFF_BLUE = {"type": "point", "x": 120, "y": 60, "is_object": False}
 
 
 def changed(session):
@@ -31,14 +33,14 @@ def masks(results):
 
 
 def test_a_click_changes_its_group_and_no_other(session, out):
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     assert changed(session) == [0, 1, 2, 3, 4]
     assert [session.outline(index)["path"].count("M") for index in (1, 4, 5)] == [1, 1, 2]
     assert masks(Results.load(out)) == [BOTH] * 7
 
 
 def test_saving_gives_what_a_new_run_would(session, run, out):
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     untouched = (out / "masks/b/5.png").stat().st_mtime_ns
     saved = save(session)
     assert masks(saved) == [ONLY_RED] * 5 + [BOTH] * 2
@@ -64,7 +66,7 @@ def test_saving_renews_only_the_notices_of_corrected_groups(photos, run, review)
 
 
 def test_undo_and_redo_reach_the_file_and_the_group(session, out):
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     corrected = load_corrections(out)
     assert session.undo()["id"] == 1
     assert (changed(session), load_corrections(out)) == ([], {})
@@ -75,7 +77,7 @@ def test_undo_and_redo_reach_the_file_and_the_group(session, out):
 
 
 def test_a_saved_correction_can_be_undone(session):
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     save(session)
     session.undo()
     assert changed(session) == [0, 1, 2, 3, 4]
@@ -99,57 +101,107 @@ def test_a_refit_takes_the_sample_that_a_run_would(photos, run, review, method):
 
 
 def test_corrections_outlast_the_session(session, review, run):
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     session.close()
     later = review()
     assert changed(later) == [0, 1, 2, 3, 4]
-    assert settled(later)["photos"][1]["exclude"] == (BLUE,)
+    assert settled(later)["photos"][1]["prompts"] == [OFF_BLUE]
     later.close()
     assert masks(run())[:5] == [ONLY_RED] * 5
     assert settled(review())["status"]["unsaved"] == 0
 
 
 def test_corrections_of_photos_that_are_gone_are_kept(session, photos, run, review, out):
-    session.point(6, *BLUE, is_object=False)
+    session.draw(6, Point(*BLUE, False))
     session.close()
     (photos / "b/6.png").unlink()
     run()
-    review().point(0, *RED, is_object=True)
+    review().draw(0, Point(*RED, True))
     entries = json.loads((out / "corrections.json").read_text())["corrections"]
     assert [entry["path"] for entry in entries] == ["b/6.png", "a/0.png"]
 
 
-def test_correct_freezes_the_mask_on_show_and_teaches_it(session):
-    session.point(1, *BLUE, is_object=False)
+def test_correct_freezes_the_mask_on_show_and_teaches_nothing(session):
+    session.draw(1, Point(*BLUE, False))
     settled(session)
     session.freeze(2, is_absent=False)
     session.reset(1)
-    assert masks(save(session))[:5] == [ONLY_RED] * 5
-    session.point(3, *RED, is_object=False)
-    assert masks(save(session))[:5] == [NEITHER, NEITHER, ONLY_RED, NEITHER, NEITHER]
+    assert masks(save(session))[:5] == [BOTH, BOTH, ONLY_RED, BOTH, BOTH]
+
+
+def test_a_correction_never_changes_a_photo_that_has_its_own(session):
+    session.draw(2, Stroke(((0, 0),), 1, True))
+    session.draw(1, Point(*BLUE, False))
+    settled(session)
+    session.draw(3, Point(*RED, True))
+    session.reset(1)
+    assert masks(save(session))[:5] == [BOTH, BOTH, BOTH, ONLY_RED, BOTH]
+
+
+def test_a_changed_photo_shows_its_old_mask_and_can_keep_it(session):
+    old = session.outline(3)["path"]
+    session.draw(1, Point(*BLUE, False))
+    assert [each["id"] for each in settled(session)["photos"] if each["taught"]] == [0, 2, 3, 4]
+    assert session.outline(3)["before"] == old != session.outline(3)["path"]
+    assert session.keep(3)["outline"]["path"] == old
+    assert masks(save(session))[:5] == [ONLY_RED, ONLY_RED, ONLY_RED, BOTH, ONLY_RED]
+
+
+@pytest.mark.parametrize("method", ["colours", "deaf"])
+def test_strokes_are_exact_and_stay_in_their_photo(run, review, method):
+    expected = run(method=method)[1].mask
+    session = review()
+    session.draw(1, Stroke((BLUE,), 70, False))
+    session.draw(1, Stroke(((3, 7), (9, 7)), 1, True))
+    expected[:, 80:], expected[7, 3:10] = False, True
+    assert changed(session) == [1]
+    assert np.array_equal(save(session)[1].mask, expected)
 
 
 def test_thawing_brings_the_points_back(session):
-    session.point(1, *BLUE, is_object=False)
+    shown = session.draw(1, Point(*BLUE, False))["outline"]["path"]
     session.freeze(1, is_absent=True)
     photo = settled(session)["photos"][1]
-    assert (photo["status"], photo["exclude"], photo["frozen"]) == ("absent", (), True)
-    session.thaw(1)
+    assert (photo["status"], photo["frozen"]) == ("absent", True)
+    assert session.thaw(1)["outline"]["path"] == shown
     photo = settled(session)["photos"][1]
-    assert (photo["status"], photo["exclude"], photo["frozen"]) == ("found", (BLUE,), False)
+    assert (photo["status"], photo["prompts"], photo["frozen"]) == ("found", [OFF_BLUE], False)
 
 
-def test_a_click_replaces_the_point_under_it(session, out):
-    session.point(1, *BLUE, is_object=False)
-    session.point(1, BLUE[0] + 1, BLUE[1], is_object=True)
-    assert list(load_corrections(out).values()) == [(Point(BLUE[0] + 1, BLUE[1], True),)]
+def test_taking_back_the_only_point_leaves_no_correction(session, out):
+    session.draw(1, Point(*BLUE, False))
+    session.withdraw(1, Point(*BLUE, False))
+    assert (changed(session), load_corrections(out)) == ([], {})
+
+
+def test_a_point_of_the_run_stays_withdrawn_in_the_next(run, review):
+    run(exclude=[(1, *BLUE)])
+    session = review()
+    session.draw(1, Stroke(((0, 0),), 1, True))
+    session.withdraw(1, Point(*BLUE, False))
+    assert masks(saved := save(session)) == [BOTH] * 7
+    assert saved[1].mask[0, 0]
+    session.close()
+    assert masks(run(exclude=[(1, *BLUE)])) == [BOTH] * 7
+
+
+def test_the_page_and_the_options_give_the_same_masks(session, photos):
+    session.draw(1, Point(*BLUE, False))
+    given = coseg.segment(photos, groups=True, method="colours", exclude=[(1, *BLUE)])
+    assert [each.png for each in save(session)] == [each.png for each in given]
+
+
+def test_a_box_brings_back_an_absent_photo(session):
+    session.freeze(1, is_absent=True)
+    session.draw(1, BoxPrompt(15, 35, 65, 85))
+    assert masks(save(session))[:3] == [BOTH, ONLY_RED, BOTH]
 
 
 def test_copies_share_a_correction(photos, run, review):
     shutil.copy(photos / "a/0.png", photos / "b/copy.png")
     run()
     session = review()
-    session.point(0, *BLUE, is_object=False)
+    session.draw(0, Point(*BLUE, False))
     assert changed(session) == list(range(8))
 
 
@@ -164,7 +216,7 @@ def test_a_method_without_hints_can_be_marked(run, review):
     run(method="deaf")
     session = review()
     with pytest.raises(CosegError, match="takes no clicks"):
-        session.point(0, *RED, is_object=True)
+        session.draw(0, Point(*RED, True))
     session.freeze(0, is_absent=True)
     assert changed(session) == [0]
     assert masks(save(session)) == [NEITHER] + [BOTH] * 6
@@ -177,13 +229,13 @@ def test_with_a_saved_model_a_click_changes_one_photo(run, review, tmp_path):
     run(groups=False, save_model=tmp_path / "model.npz")
     run(model=tmp_path / "model.npz")
     session = review()
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     assert changed(session) == [1]
     assert masks(save(session)) == [BOTH, ONLY_RED] + [BOTH] * 5
 
 
 def test_a_click_is_answered_during_a_fit_and_the_newest_wins(session, monkeypatch):
-    session.point(0, *RED, is_object=True)
+    session.draw(0, Point(*RED, True))
     settled(session)
     entered, release, fit = threading.Event(), threading.Event(), Colours.fit
 
@@ -193,21 +245,21 @@ def test_a_click_is_answered_during_a_fit_and_the_newest_wins(session, monkeypat
         return fit(*arguments)
 
     monkeypatch.setattr(Colours, "fit", held)
-    session.point(1, *RED, is_object=False)
+    session.draw(1, Point(*RED, False))
     assert entered.wait(60)
     session.undo()
-    assert session.point(2, *BLUE, is_object=False)["outline"]["path"].count("M") == 1
+    assert session.draw(2, Point(*BLUE, False))["outline"]["path"].count("M") == 1
     release.set()
     settled(session)
-    assert {session.outline(index)["path"].count("M") for index in range(5)} == {1}
+    assert [session.outline(index)["path"].count("M") for index in range(5)] == [2, 1, 1, 1, 1]
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_after_any_edits_the_page_shows_what_is_then_saved(session, seed):
     random = np.random.default_rng(seed)
     actions = [
-        lambda index: session.point(index, *BLUE, is_object=False),
-        lambda index: session.point(index, *RED, is_object=True),
+        lambda index: session.draw(index, Point(*BLUE, False)),
+        lambda index: session.draw(index, Point(*RED, True)),
         lambda index: session.freeze(index, is_absent=True),
         lambda index: session.freeze(index, is_absent=False),
         lambda index: session.save(),
@@ -237,11 +289,15 @@ def test_a_lost_photo_is_named_and_keeps_its_mask(session, photos, out, spoil, m
     spoil(photos / "a/3.png")
     with pytest.raises(CosegError, match=message):
         session.outline(3)
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     assert changed(session) == [0, 1, 2, 4]
     session.save()
     assert message in settled(session)["status"]["error"]
     assert masks(Results.load(out)) == [BOTH] * 7
+    session.draw(5, Point(*BLUE, False))
+    session.save()
+    assert message in settled(session)["photos"][3]["error"]
+    assert masks(Results.load(out)) == [BOTH] * 5 + [ONLY_RED] * 2
 
 
 def test_a_changed_photo_is_noticed_even_if_the_results_are_newer(run, review, photos, out):
@@ -250,7 +306,7 @@ def test_a_changed_photo_is_noticed_even_if_the_results_are_newer(run, review, p
     later = (photos / "a/3.png").stat().st_mtime + 60  # As after a save of another group.
     os.utime(out / "results.json", (later, later))
     with pytest.raises(CosegError, match="has changed"):
-        review().point(3, *BLUE, is_object=False)
+        review().draw(3, Point(*BLUE, False))
 
 
 def test_a_failed_photo_is_listed_and_does_not_stop_a_save(photos, run, review):
@@ -259,7 +315,7 @@ def test_a_failed_photo_is_listed_and_does_not_stop_a_save(photos, run, review):
     session = review()
     with pytest.raises(CosegError, match="empty"):
         session.freeze(5, is_absent=True)
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     assert save(session)[5].status == "failed"
 
 
@@ -267,7 +323,7 @@ def test_a_review_keeps_out_runs_and_other_reviews(session, run, review, out):
     for second in (lambda: run(method="deaf"), review, lambda: Results.load(out).save(out)):
         with pytest.raises(CosegError, match=rf"in use by `coseg review` \(process {os.getpid()} "):
             second()
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     assert save(session).method == "colours"
 
 
@@ -276,7 +332,7 @@ def test_a_fault_in_the_background_reaches_the_page(run, review, tmp_path):
     run(model=tmp_path / "model.npz")
     (tmp_path / "model.npz").unlink()
     session = review()
-    session.point(1, *BLUE, is_object=False)
+    session.draw(1, Point(*BLUE, False))
     assert "model.npz" in settled(session)["status"]["error"]
 
 
@@ -300,10 +356,12 @@ def test_an_edited_mask_is_shown_and_outlasts_saves_and_undo(run, review, out, i
 
 def test_only_a_reset_drops_an_edit(session, out):
     paint(out / "masks/a/1.png", STRIPE)
-    with pytest.raises(CosegError, match="edited by hand"):
-        session.point(1, *RED, is_object=True)
-    with pytest.raises(CosegError, match="reset the photo first"):
-        session.thaw(1)
+    session.thaw(1)
+    session.draw(1, Point(*BLUE, False))
+    clicked = save(session)[1].mask
+    assert not clicked[45:75, 105:135].any()
+    assert np.array_equal(clicked[:, :95], STRIPE[:, :95])
+    session.undo()
     session.reset(1)
     assert masks(save(session)) == [BOTH] * 7
     session.undo()

@@ -23,6 +23,12 @@ def resize(image: Array, size: tuple[int, ...]) -> Array:
     return cv2.resize(image, (width, height), interpolation=interpolation)
 
 
+def thinned(image: Array, size: tuple[int, ...]) -> Array:
+    """Skip the pixels that resizing to `size` can spare: averaging all of a large photo is slow."""
+    step = max(1, min(image.shape[0] // size[0], image.shape[1] // size[1]) // 2)
+    return image[step // 2 :: step, step // 2 :: step]
+
+
 def resize_smoothly(values: Array, size: tuple[int, ...]) -> Array:
     """Resize a smooth map bicubically, which leaves no corners in its contours."""
     return cv2.resize(values, (size[1], size[0]), interpolation=cv2.INTER_CUBIC)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
-from coseg.core.arrays import Floats, Picture
+from coseg.core.arrays import Floats, Mask, Picture
 from coseg.core.errors import CosegError
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.parameters import checked
+from coseg.refine.editor import Selector
 from coseg.refine.instances import Divider
 from coseg.refine.stages import TO_FULL_SIZE, Stage
 from coseg.store.model_file import ModelKind
@@ -25,6 +25,20 @@ class ParallelMap(Protocol):
     def __call__(
         self, function: Callable[..., Output], /, *arguments: Iterable[Any]
     ) -> Iterable[Output]: ...
+
+
+@dataclass(frozen=True)
+class Lesson(Generic[Features]):
+    """A photo's mask `before` and `after` the user made a large correction, at a small size.
+
+    Features also tell where in its photo a thing is. Those of the `mirrored` photo keep a method
+    from learning that.
+    """
+
+    features: Features
+    mirrored: Features
+    before: Mask
+    after: Mask
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +57,7 @@ class Method(ABC, Generic[Features, Model]):
     features_type: ClassVar[type]
     model_type: ClassVar[type]
     takes_prompts: ClassVar[bool] = False
+    """Whether it has a `selector` and can `teach`."""
     knows_kinds: ClassVar[bool] = False
     """Whether it has `tokens` and a `signature`."""
 
@@ -59,7 +74,7 @@ class Method(ABC, Generic[Features, Model]):
 
     @property
     def sample_size(self) -> int:
-        """The most photos without a prompt that `fit` is given."""
+        """The most photos that `fit` is given."""
         return 50
 
     @property
@@ -86,6 +101,11 @@ class Method(ABC, Generic[Features, Model]):
         """What divides its masks into instances. Without one, each connected region is one."""
         return None
 
+    @property
+    def selector(self) -> Selector | None:
+        """What finds the thing under a point or in a box."""
+        return None
+
     def prepare(self) -> str:
         """Fetch or check what `describe` needs, ahead of any work, and say where it will run."""
         return "cpu"
@@ -96,15 +116,23 @@ class Method(ABC, Generic[Features, Model]):
 
     @abstractmethod
     def fit(
-        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+        self, sample: Sequence[Features], parallel: ParallelMap
     ) -> tuple[Model, list[Prediction]]:
         """Learn the object from one or more photos, given in order of content, and segment them."""
 
     @abstractmethod
-    def predict(
-        self, model: Model, features: Features, prompts: Prompts = NO_PROMPTS
-    ) -> Prediction:
+    def predict(self, model: Model, features: Features) -> Prediction:
         """Segment one photo with what `fit` learned."""
+
+    def teach(
+        self,
+        model: Model,
+        sample: Sequence[Features],
+        lessons: Sequence[Lesson[Features]],
+        parallel: ParallelMap,
+    ) -> Model:
+        """What `fit` learned from `sample`, once the user's corrections are taken to heart."""
+        return model
 
     def tokens(self, features: Features) -> Floats:
         """A ``(rows, columns, width)`` grid of unit vectors that say what each patch is part of."""

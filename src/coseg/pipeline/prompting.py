@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral, Real
@@ -14,7 +15,7 @@ from PIL import Image
 from coseg.core.arrays import Size
 from coseg.core.errors import CosegError, must_read
 from coseg.core.photo import Photo
-from coseg.core.prompts import MaskPrompt, Point, Prompt
+from coseg.core.prompts import BoxPrompt, MaskPrompt, Point, Prompt
 from coseg.io.decode import upright_size
 from coseg.io.files import file_identity
 from coseg.io.masks import INVERTED, may_be_inverted, read_mask
@@ -28,6 +29,7 @@ Examples: TypeAlias = Mapping[PhotoName, ImageLike] | Iterable[tuple[PhotoName, 
 _Named: TypeAlias = PhotoName | tuple[PhotoName, float, float]
 Names: TypeAlias = Mapping[_Named, str] | Iterable[tuple[_Named, str]]
 Points: TypeAlias = Iterable[tuple[PhotoName, float, float]]
+Boxes: TypeAlias = Iterable[tuple[PhotoName, float, float, float, float]]
 
 EXAMPLE = "an example mask"
 """The reason to skip one that lies among the photos."""
@@ -35,10 +37,13 @@ EXAMPLE = "an example mask"
 _NAME = (str, os.PathLike, Integral)
 _EXAMPLE = (_NAME, (str, os.PathLike, Image.Image, np.ndarray))
 _POINT = (_NAME, Real, Real)
+_BOX = (*_POINT, Real, Real)
 
 
-def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: Points) -> Inputs:
-    """`inputs` with each prompt on its photo."""
+def attach_prompts(
+    inputs: Inputs, example: Examples, include: Points, exclude: Points, box: Boxes = ()
+) -> Inputs:
+    """`inputs` with each prompt on its photo. Boxes come first, so that points can mend them."""
     pairs = example.items() if isinstance(example, Mapping) else example
     examples = _rows(pairs, _EXAMPLE, 'example={"a.jpg": "a-mask.png"}')
     inputs = _without_masks(inputs, examples)
@@ -55,6 +60,9 @@ def attach_prompts(inputs: Inputs, example: Examples, include: Points, exclude: 
     for name, mask in examples:
         index = _position(name, inputs)
         add(index, _example(photos[index], mask))
+    for name, *corners in _rows(box, _BOX, 'box=[("a.jpg", 40, 30, 200, 160)]'):
+        index = _position(name, inputs)
+        add(index, _box(photos[index], *corners))
     for option, points in (("include", include), ("exclude", exclude)):
         for name, x, y in _rows(points, _POINT, f'{option}=[("a.jpg", 120, 80)]'):
             index = _position(name, inputs)
@@ -143,6 +151,21 @@ def _point(photo: Photo, x: float, y: float) -> tuple[int, int]:
             f"Give whole pixels: {int(x * width)},{int(y * height)}."
         )
     return int(x), int(y)
+
+
+def _box(photo: Photo, x0: float, y0: float, x1: float, y1: float) -> BoxPrompt:
+    (height, width), box = _size(photo), f"The box {x0:g},{y0:g},{x1:g},{y1:g}"
+    if not (0 <= x0 < x1 <= width and 0 <= y0 < y1 <= height):
+        raise CosegError(
+            f"{box} is empty or leaves {photo.path}, which is {width} wide and {height} high when "
+            "upright. Give its top left and bottom right corners in pixels, as X0,Y0,X1,Y1."
+        )
+    if max(x1, y1) <= 1 < min(height, width):
+        raise CosegError(
+            f"{box} looks like shares of the width and height of {photo.path}. Give whole pixels: "
+            f"{int(x0 * width)},{int(y0 * height)},{int(x1 * width)},{int(y1 * height)}."
+        )
+    return BoxPrompt(int(x0), int(y0), math.ceil(x1), math.ceil(y1))
 
 
 def _example(photo: Photo, given: ImageLike) -> MaskPrompt:

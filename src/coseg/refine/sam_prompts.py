@@ -1,13 +1,10 @@
 """Asking SAM for the object that a rough region stands for."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from coseg.core.arrays import Floats, Mask
 from coseg.core.grids import padded_box
-from coseg.core.prompts import Point
 from coseg.networks.sam2.predictor import Click, Embedding, Label, Sam
 
 INNER_POINTS, ROUNDS = 3, 3
@@ -16,14 +13,12 @@ MASK_GAIN = 2
 QUALITY_WEIGHT, COVERAGE_WEIGHT, STABILITY_WEIGHT = 0.6, 0.3, 0.3
 
 
-def answer_for(
-    sam: Sam, embedding: Embedding, region: Mask, extent: Mask, given: Sequence[Click] = ()
-) -> Floats:
+def answer_for(sam: Sam, embedding: Embedding, region: Mask, extent: Mask) -> Floats:
     """The logits of the object in `region`, from points inside it and a box around `extent`.
 
     Each later round shows SAM its own answer, and moves the box to what that answer covers.
     """
-    clicks = [*inner_points(region), *given]
+    clicks = inner_points(region)
     logits = _best_of(*sam.decode(embedding, [*clicks, *_corners(extent)]), region)
     for _ in range(ROUNDS - 1):
         box = _corners(region | (logits > 0))
@@ -48,15 +43,6 @@ def stability(answers: Floats) -> Floats:
     return _areas(answers > 1.5) / _areas(answers > -1.5)
 
 
-def clicks_of(points: Sequence[Point], region: Mask) -> list[Click]:
-    """The user's points that concern a region: those on it, and all that are off the object."""
-    return [
-        _click(point.x, point.y, region, Label(point.is_object))
-        for point in points
-        if region[point.y, point.x] or not point.is_object
-    ]
-
-
 def _best_of(answers: Floats, qualities: Floats, region: Mask) -> Floats:
     """The answer that best matches and covers the region, is crisp, and has SAM's own trust."""
     shared = _areas((answers > 0) & region)
@@ -74,7 +60,7 @@ def inner_points(region: Mask, count: int = INNER_POINTS) -> list[Click]:
     clicks = []
     for _ in range(count):
         y, x = divmod(int((merit * apart).argmax()), region.shape[1])
-        clicks.append(_click(x, y, region, Label.OBJECT))
+        clicks.append(click_at(x, y, region, Label.OBJECT))
         apart = np.minimum(apart, 1 + np.hypot(rows - y, columns - x))
     return clicks
 
@@ -92,5 +78,5 @@ def _corners(mask: Mask) -> list[Click]:
     ]
 
 
-def _click(x: int, y: int, grid: Mask, label: Label) -> Click:
+def click_at(x: int, y: int, grid: Mask, label: Label) -> Click:
     return (x + 0.5) / grid.shape[1], (y + 0.5) / grid.shape[0], label

@@ -3,9 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-import cv2
-import numpy as np
-
 from coseg.core.grids import scaled_box
 from coseg.core.prediction import Prediction
 from coseg.refine.outline import full_size_mask
@@ -31,20 +28,12 @@ class EdgeCut:
 
 
 @dataclass(frozen=True)
-class Obey:
-    """Makes what is certain hold to the pixel: the photo's transparency, and then the points."""
+class KeepOpaque:
+    """Takes the photo's transparent pixels out of the mask."""
 
     def __call__(self, prediction: Prediction, scene: Scene) -> Prediction:
-        opaque, points = scene.decoded.opaque, scene.photo.prompts.points(prediction.size)
-        if opaque is None and not points:
-            return prediction
-        mask = prediction.mask if opaque is None else prediction.mask & opaque
-        for radius in (max(mask.shape) // 300, 0):
-            for point in points:
-                if mask[point.y, point.x] != point.is_object:
-                    centre, value = (point.x, point.y), (int(point.is_object),)
-                    cv2.circle(mask.view(np.uint8), centre, radius, value, cv2.FILLED)
-        return prediction.redrawn(mask)
+        opaque = scene.decoded.opaque
+        return prediction if opaque is None else prediction.redrawn(prediction.mask & opaque)
 
 
-TO_FULL_SIZE: tuple[Stage, ...] = (EdgeCut(), Obey())
+TO_FULL_SIZE: tuple[Stage, ...] = (EdgeCut(), KeepOpaque())

@@ -8,12 +8,11 @@ import numpy as np
 from coseg.core.arrays import Box, Floats, Mask
 from coseg.core.grids import coverage, padded_box, resize, resize_smoothly, scaled_box
 from coseg.core.prediction import SURE, Instance, Prediction, bounds_of
-from coseg.core.prompts import Point
 from coseg.networks.loading import load_sam
 from coseg.networks.sam2.layout import STRIDE
 from coseg.networks.sam2.predictor import Embedding, Sam
 from coseg.networks.weights import SAM
-from coseg.refine.sam_prompts import answer_for, around, clicks_of
+from coseg.refine.sam_prompts import answer_for, around
 from coseg.refine.scene import Scene
 from coseg.vision.regions import regions_of
 from coseg.vision.scores import jaccard
@@ -43,15 +42,14 @@ class WholeObject:
     def __call__(self, prediction: Prediction, scene: Scene) -> Prediction:
         if not prediction.instances:
             return prediction
-        mask, picture, prompts = prediction.mask, scene.decoded.picture, scene.photo.prompts
+        mask, picture = prediction.mask, scene.decoded.picture
         near, grid = _crop_around(mask), (self.side // STRIDE,) * 2
         box, sam = scaled_box(near, mask.shape, picture.shape), load_sam(SAM, self.device)
         embedding = sam.encode(picture[box], (self.side, self.side))
         covered = coverage(mask[near], grid)
         scores = resize(resize_smoothly(prediction.scores, mask.shape)[near], grid).clip(0, 1)
-        points = prompts.cropped(scaled_box(near, mask.shape, prompts.size)).points(grid)
 
-        logits = _outlined(sam, embedding, covered, scores, points)
+        logits = _outlined(sam, embedding, covered, scores)
         logits += SCORE_WEIGHT * (scores - NEUTRAL_SCORE)
         if not (logits > 0).any():
             return prediction
@@ -69,9 +67,7 @@ def _crop_around(mask: Mask) -> Box:
     return padded_box(mask, round(MARGIN * max(mask[padded_box(mask, 0)].shape)) + 4)
 
 
-def _outlined(
-    sam: Sam, embedding: Embedding, covered: Floats, scores: Floats, points: list[Point]
-) -> Floats:
+def _outlined(sam: Sam, embedding: Embedding, covered: Floats, scores: Floats) -> Floats:
     """The logits of all regions. Where SAM is not asked, or sees something else, they stand."""
     logits, standing = np.full(covered.shape, -SURE, np.float32), np.zeros(covered.shape, bool)
     background = (scores < BACKGROUND_SCORE) & ~(coarse := covered > 0.5)
@@ -80,7 +76,7 @@ def _outlined(
             continue
         if rank < MOST_REGIONS:
             extent = region if rank else _with_faint_parts(region, coarse, scores)
-            answer = answer_for(sam, embedding, region, extent, clicks_of(points, region))
+            answer = answer_for(sam, embedding, region, extent)
             spills = np.count_nonzero(background[answer > 0]) >= SPILL * np.sum(answer > 0)
             if not spills and (not rank or jaccard(answer > 0, region) >= SAME_THING):
                 logits = np.maximum(logits, answer)

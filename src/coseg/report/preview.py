@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from coseg.core.arrays import Array, Mask, Picture
-from coseg.core.grids import coverage, resize, size_with_area
+from coseg.core.arrays import Mask, Picture
+from coseg.core.grids import coverage, resize, size_with_area, thinned
 
 PREVIEW_PIXELS = 100_000
 LONGEST_JPEG = 65_500
@@ -27,12 +27,9 @@ def preview(picture: Picture, mask: Mask) -> bytes:
     height, width = size_with_area(picture.shape, min(PREVIEW_PIXELS, picture.size // 3))
     size = min(height, LONGEST_JPEG), min(width, LONGEST_JPEG)
 
-    def thinned(image: Array) -> Array:
-        """Averaging every pixel of a large photo would take longer than finding its mask."""
-        step = max(1, min(image.shape[0] // size[0], image.shape[1] // size[1]) // 2)
-        return image[::step, ::step]
-
-    return encode_jpeg(overlay(resize(thinned(picture), size), thinned(mask)), quality=80)
+    return encode_jpeg(
+        overlay(resize(thinned(picture, size), size), thinned(mask, size)), quality=80
+    )
 
 
 def could_show(shown: Picture, mask: Mask) -> bool:

@@ -4,15 +4,18 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from flask import Flask, Response, abort, make_response, render_template, request, url_for
 
 from coseg.core.errors import CosegError
 from coseg.report import DOUBTFUL
 from coseg.review import pictures
+from coseg.review.actions import Action, Actions
 from coseg.review.guard import guard
 from coseg.review.session import Reply, Session
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 3
+"""How long a request waits for news, and so how soon a moved photo is noticed."""
 
 _HERE = Path(__file__).parent
 _STATIC = {file.name: file for file in (*_HERE.glob("static/*"), _HERE.parent / "report/theme.css")}
@@ -24,7 +27,7 @@ def create_app(session: Session, token: str) -> Flask:
     """An application that answers only requests with `token` in their query."""
     app = Flask(__name__, template_folder=".", static_folder=None)
     guard(app, token)
-    board = session.board
+    board, actions = session.board, Actions(session)
 
     @app.get("/")
     def page() -> Response:
@@ -56,6 +59,7 @@ def create_app(session: Session, token: str) -> Flask:
 
     @app.get("/state")
     def state() -> dict[str, Any]:
+        session.look_for_photos()
         return board.changes(request.args.get("since", -1, type=int), PATIENCE_SECONDS)
 
     def listed(index: int) -> int:
@@ -75,29 +79,17 @@ def create_app(session: Session, token: str) -> Flask:
     def outline(index: int) -> dict[str, Any]:
         return session.outline(listed(index))
 
-    @app.post("/photos/<int:index>/<any(include, exclude):kind>/<int:x>/<int:y>")
-    def point(index: int, kind: str, x: int, y: int) -> Reply:
-        return session.point(listed(index), x, y, is_object=kind == "include")
-
-    @app.post("/photos/<int:index>/<any(correct, absent):kind>")
-    def freeze(index: int, kind: str) -> Reply:
-        return session.freeze(listed(index), is_absent=kind == "absent")
-
-    @app.post("/photos/<int:index>/thaw")
-    def thaw(index: int) -> Reply:
-        return session.thaw(listed(index))
-
-    @app.post("/photos/<int:index>/reset")
-    def reset(index: int) -> Reply:
-        return session.reset(listed(index))
-
-    app.post("/undo")(session.undo)
-    app.post("/redo")(session.redo)
-
-    @app.post("/save")
-    def save() -> dict[str, Any]:
-        session.save()
+    @app.get("/photos/<int:index>/prepare")
+    def prepare(index: int) -> dict[str, Any]:
+        session.prepare(listed(index))
         return {}
+
+    @app.post("/actions")
+    def act() -> Reply:
+        try:
+            return actions.perform(msgspec.json.decode(request.get_data(), type=list[Action]))
+        except msgspec.DecodeError as error:
+            raise CosegError(f"The page sent a faulty action: {error}. Reload it.") from error
 
     @app.errorhandler(CosegError)
     def _explain(error: CosegError) -> tuple[dict[str, str], int]:

@@ -9,15 +9,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from coseg.core.errors import CosegError
-from coseg.core.grids import resize_mask
-from coseg.core.png import decode_mask, encode_mask
+from coseg.core.png import png_digest
 from coseg.core.prompts import Prompt
 from coseg.pipeline import engine
 from coseg.pipeline.engine import Fit
 from coseg.pipeline.job import Job
 from coseg.pipeline.results import Results
-from coseg.review.pictures import VIEW_PIXELS
-from coseg.review.state import COMPARED_SIZE, Draft, PhotoState, differs
+from coseg.pipeline.workbench import Workbench
+from coseg.review.state import Draft, PhotoState
 
 
 class Board:
@@ -43,7 +42,6 @@ class Board:
         self.fits: dict[str, Fit] = {}
         self.unsaved: dict[str, set[int]] = {group: set() for group in self.members}
         self._rewriting: set[str] = set()
-        self._saved_masks: dict[tuple[int, int], bytes] = {}
         self._status: dict[str, Any] = {}
         self._revision = 0
         self._changed = threading.Condition()
@@ -55,11 +53,18 @@ class Board:
         unsaved = self.unsaved[result.group]
         return not result.error and (index in unsaved or (self.job.teaches and bool(unsaved)))
 
-    def check_photos(self, groups: Iterable[str]) -> None:
-        """Raise `CosegError` for a photo of `groups` that has a mask and can no longer be used."""
-        for index in (index for group in groups for index in self.members[group]):
-            if not self.states[index].result.error and (fault := self.states[index].fault()):
-                raise CosegError(fault)
+    def fault(self, index: int) -> str | None:
+        """Why a photo can no longer be used. The pages are told when that changes."""
+        fault = self.states[index].fault()
+        with self._changed:
+            if fault != self.states[index].known_fault:
+                self._update(index, known_fault=fault)
+        return fault
+
+    def fault_in(self, group: str) -> str | None:
+        """The first fault of a photo that has a mask."""
+        masked = (index for index in self.members[group] if not self.states[index].result.error)
+        return next(filter(None, map(self.fault, masked)), None)
 
     def correct(self, corrections: Mapping[str, tuple[Prompt, ...]]) -> list[int]:
         """Give each digest its correction, and return the photos that have these digests."""
@@ -100,32 +105,24 @@ class Board:
                     )
             self._settle()
 
-    def redraft(self, index: int) -> None:
+    def redraft(self, index: int, workbench: Workbench | None = None) -> None:
         """Bring a photo up to date with its prompts and, if its group has one, the latest fit."""
         before, method = self.states[index], self.job.method
         photo = before.photo
-        fit = None if photo.prompts.is_mask else self.fits.get(photo.group)
+        fit = None if photo.prompts.base else self.fits.get(photo.group)
         is_current = before.draft and before.draft.photo is photo and before.draft.fit is fit
-        has_answer = photo.prompts.is_mask or (fit and fit.model is not None)
+        has_answer = photo.prompts.base or (fit and fit.model is not None)
         if is_current or not (has_answer and self.needs_draft(index)):
             return
         prediction = fit.predictions.get(engine.key(method, photo)) if fit else None
-        answer = engine.segment(method, fit and fit.model, photo, prediction, VIEW_PIXELS)
-        is_change = differs(decode_mask(answer.mask), decode_mask(self.saved_mask(index)))
+        answer = engine.segment(method, fit and fit.model, photo, prediction, workbench)
+        is_change = png_digest(answer.mask) != before.result.mask_digest
         with self._changed:
             now = self.states[index]
             is_overtaken = now.draft and now.draft.photo is photo and now.draft is not before.draft
             is_latest = fit is self.fits.get(photo.group) or not is_overtaken
             if now.photo is photo and is_latest and self.needs_draft(index):
                 self._update(index, draft=Draft(answer, is_change, photo, fit))
-
-    def saved_mask(self, index: int) -> bytes:
-        """A small PNG of the saved mask, to compare drafts with."""
-        state = self.states[index]
-        key = index, state.saved_at
-        if key not in self._saved_masks:
-            self._saved_masks[key] = encode_mask(resize_mask(state.result.mask, COMPARED_SIZE))
-        return self._saved_masks[key]
 
     def announce(self, **status: Any) -> None:
         """Tell the pages of something besides the photos."""

@@ -83,13 +83,9 @@ class Refitter:
             fit = engine.fit(method, photos, workers.map)
         board.fits[group] = fit
 
-        # The sample is predicted already. The others follow in the order of the page.
-        sample = [i for i in members if engine.key(method, states[i].photo) in fit.predictions]
-        others = sorted({*members} - {*sample}, key=lambda i: states[i].result.confidence)
-        list(workers.map(engine.Attempt(self._redraft), sample + others))
-        if job.teaches:
-            list(workers.map(board.saved_mask, sample))  # Ahead of the first correction.
+        in_page_order = sorted(members, key=lambda index: states[index].result.confidence)
+        list(workers.map(engine.Attempt(self._redraft), in_page_order))
 
     def _redraft(self, index: int) -> None:
-        if self._board.needs_draft(index) and not self._board.states[index].fault():
+        if self._board.needs_draft(index) and not self._board.fault(index):
             self._board.redraft(index)

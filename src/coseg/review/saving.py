@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Collection
 from functools import partial
 
+from coseg.core.errors import CosegError
 from coseg.core.workers import Workers
 from coseg.pipeline.job import Job
 from coseg.pipeline.results import Results
@@ -32,7 +33,13 @@ class Saver:
 
         def save() -> None:
             with self._board.reporting():
-                on_saved(self._rewrite(groups, workers), groups)
+                # A run would replace the mask of a photo that has changed, so its group must wait.
+                faults = {name: fault for name in groups if (fault := self._board.fault_in(name))}
+                if sound := groups - faults.keys():
+                    on_saved(self._rewrite(sound, workers), sound)
+                if faults:
+                    name = min(faults)
+                    raise CosegError(f"The group {name} was not saved. {faults[name]}")
             with self._lock:
                 self._running = None
                 self._board.announce(saving=None)
@@ -55,8 +62,6 @@ class Saver:
 
     def _rewrite(self, groups: set[str], workers: Workers) -> Results:
         board = self._board
-        # A run would replace the mask of a photo that has changed.
-        board.check_photos(groups)
         board.begin_rewriting(groups)
         return _rerun(board.results, self._folder, groups, workers, partial(self._report, workers))
 

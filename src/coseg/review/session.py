@@ -1,6 +1,5 @@
 """What a person can do while reviewing: look, correct, undo, redo and save."""
 
-import math
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -10,26 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coseg.core.errors import CosegError
-from coseg.core.png import decode_mask
-from coseg.core.prediction import Prediction
-from coseg.core.prompts import MaskPrompt, Point, Prompt, standing_edit
+from coseg.core.png import encode_mask
+from coseg.core.prompts import Prompts, Selection, Step, Stroke, standing_edit
 from coseg.core.workers import Workers
-from coseg.pipeline import engine
+from coseg.io.files import file_identity
 from coseg.pipeline.results import Results
-from coseg.refine.scene import Scene
-from coseg.refine.stages import TO_FULL_SIZE
-from coseg.review import pictures
+from coseg.pipeline.workbench import Workbench
+from coseg.review import corrections, pictures
 from coseg.review.board import Board
+from coseg.review.corrections import Correction
 from coseg.review.refit import Refitter
 from coseg.review.saving import Saver
 from coseg.review.state import PhotoState
 from coseg.store.corrections import load_corrections, save_correction
 from coseg.store.folder import OwnedFolder
 
-NEAR = 0.01
-"""A click replaces the points within this share of the photo's longer side."""
-
-Correction = tuple[Prompt, ...]
 Reply = dict[str, Any]
 """The photo that was corrected, as ``id``, and its new ``outline``."""
 
@@ -50,8 +44,10 @@ class Session:
             results = Results.of_index(out).with_edits_kept(self._folder)
             self.board = Board(results, load_corrections(self.out))
             if all(state.fault() for state in self.board.states):  # As when their folder has moved.
-                self.board.check_photos(self.board.members)
+                self.usable(0)
             self._release = stack.pop_all().close
+        self._identity = file_identity(self.out)
+        self._workbench = Workbench(self.board.job.method.selector)
         self._saver = Saver(self.board, self._folder, workers)
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
@@ -70,52 +66,72 @@ class Session:
 
     def usable(self, index: int) -> PhotoState:
         """A photo, or `CosegError` if it failed, has moved or has changed."""
-        state = self.board.states[index]
-        if fault := state.fault():
+        if fault := self.board.fault(index):
             raise CosegError(fault)
-        return state
+        return self.board.states[index]
+
+    def look_for_photos(self) -> None:
+        """Notice the photos that have gone or come back. Reading every one would take too long."""
+        for index, state in enumerate(self.board.states):
+            is_there = state.result.source and state.result.source.exists()
+            is_suspect = not state.result.error and (state.known_fault or not is_there)
+            if is_suspect and not self.board.fault(index) and self.board.needs_draft(index):
+                self._refitter.request(state.photo.group)
+
+    def prepare(self, index: int) -> None:
+        """Decode a photo that is looked at, so that the first click on it is quick too."""
+        state = self.usable(index)
+        base = state.photo.prompts.base
+        self._workbench.prepare(state.photo, base.png if base else state.shown())
 
     def outline(self, index: int) -> dict[str, Any]:
         """A photo's latest mask, ahead of its turn in the background."""
         self._keep_edits(index)
         self._anticipate(self.usable(index))
-        self.board.redraft(index)
+        self.board.redraft(index, self._workbench)
         return pictures.outline(self.board.states[index])
 
-    def point(self, index: int, x: int, y: int, *, is_object: bool) -> Reply:
-        """Say that a pixel is, or is not, the object. This thaws a frozen mask."""
+    def draw(self, index: int, step: Step) -> Reply:
+        """Edit the mask on show with a point, a box or a stroke."""
         with self._editing:
-            photo, method = self.usable(index).photo, self.board.job.method
-            height, width = photo.size
-            if not method.takes_prompts:
+            state, method = self._current(index), self.board.job.method
+            if not (method.takes_prompts or isinstance(step, Stroke)):
                 raise CosegError(
-                    f"The {method.name} method takes no clicks. Mark the photo as correct or "
-                    "absent, or run the consensus method."
+                    f"The {method.name} method takes no clicks or boxes. Use the brush and the "
+                    "eraser, or run the consensus method."
                 )
-            if not (0 <= x < width and 0 <= y < height):
-                raise CosegError(f"The point {x},{y} is outside {photo.path}.")
-            reach = NEAR * max(height, width)
-            far = (p for p in self._points(index) if math.dist((p.x, p.y), (x, y)) > reach)
-            return self._edit(index, (*far, Point(x, y, is_object)))
+            if not Prompts((step,), state.photo.size).fit_their_grid():
+                height, width = state.photo.size
+                raise CosegError(f"That is outside {state.photo.path}, which is {width}x{height}.")
+            return self._edit(index, corrections.with_step(state.photo, step, state.shown))
+
+    def withdraw(self, index: int, prompt: Selection) -> Reply:
+        """Take back a point or a box, also one that came with the run."""
+        with self._editing:
+            photo = self._current(index).photo
+            is_there = prompt in photo.prompts.standing
+            after = corrections.without(photo, prompt) if is_there else photo.correction
+            return self._edit(index, after)
 
     def freeze(self, index: int, *, is_absent: bool) -> Reply:
-        """Make a photo an example: with the mask that it shows, or with an empty one."""
+        """Call the mask on show correct, or an empty one. That changes no other photo."""
         with self._editing:
-            state = self.usable(index)
-            if is_absent:
-                example = MaskPrompt.of(np.zeros(state.photo.size, bool))
-            elif draft := state.draft:
-                shown = Prediction.of(decode_mask(draft.answer.mask), 1)
-                example = MaskPrompt(engine.refine(shown, Scene(draft.photo), TO_FULL_SIZE).mask)
-            else:
-                example = MaskPrompt.of(state.result.mask)
-            # The points stay, under the example, so that thawing brings them back.
-            return self._edit(index, (*self._points(index), example))
+            state = self._current(index)
+            png = encode_mask(np.zeros(state.photo.size, bool)) if is_absent else state.shown()
+            return self._edit(index, corrections.with_verdict(state.photo, png))
+
+    def keep(self, index: int) -> Reply:
+        """Refuse what other photos have taught this one, and call its saved mask correct."""
+        with self._editing:
+            state = self._current(index)
+            if not state.is_taught or self._saver.is_saving:
+                raise CosegError(f"{state.photo.path} has no unsaved change from other photos.")
+            return self._edit(index, corrections.with_verdict(state.photo, state.saved()))
 
     def thaw(self, index: int) -> Reply:
-        """Let the method decide a frozen photo again."""
+        """Lift a photo's mark."""
         with self._editing:
-            return self._edit(index, self._points(index))
+            return self._edit(index, corrections.without_verdict(self._current(index).photo))
 
     def reset(self, index: int) -> Reply:
         """Drop all of a photo's corrections."""
@@ -158,6 +174,11 @@ class Session:
     def _keep_edits(self, only: int | None = None) -> None:
         """Look for edits of one mask or of all, since an image editor may be open too."""
         with self._editing:
+            if file_identity(self.out) != self._identity:  # A write would make a new folder.
+                raise CosegError(
+                    f"{self.out} has been moved or renamed, so nothing can be stored. Put it back, "
+                    "or stop this review and start one on the folder where it is now."
+                )
             if not self._saver.is_saving:  # A save looks for itself.
                 results = self.board.results.with_edits_kept(self._folder, only)
                 if results != self.board.results:
@@ -182,16 +203,12 @@ class Session:
             )
             self.board.announce(canUndo=bool(self._done), canRedo=bool(self._undone))
 
-    def _points(self, index: int) -> tuple[Point, ...]:
-        """The points that a new correction builds on."""
+    def _current(self, index: int) -> PhotoState:
+        """The state that a new correction builds on."""
         self._keep_edits(index)
-        photo = self.board.states[index].photo
-        if standing_edit(correction := photo.correction):
-            raise CosegError(
-                f"The mask of {photo.path} was edited by hand, and this would replace it. "
-                "To drop the edit, reset the photo first."
-            )
-        return tuple(each for each in correction if isinstance(each, Point))
+        self.usable(index)
+        self.board.redraft(index, self._workbench)
+        return self.board.states[index]
 
     def _edit(self, index: int, after: Correction) -> Reply:
         before = self.board.states[index].photo.correction
@@ -206,19 +223,27 @@ class Session:
             self._done, self._undone = done, undone
             self._spread(self.board.correct({photo.digest: after}))
             self.board.announce(canUndo=bool(done), canRedo=bool(undone), error=None)
-            return {"id": index, "outline": self.outline(index)}
+            return {"id": index, "outline": self._edited_outline(index)}
+
+    def _edited_outline(self, index: int) -> dict[str, Any]:
+        """The workbench has just made this mask, which spares decoding a large PNG."""
+        state = self._current(index)
+        if not (base := state.photo.prompts.base):
+            return pictures.outline(state)
+        with self._workbench.edited(state.photo, base.png) as (mask, _):
+            return pictures.outline(state, mask)
 
     def _spread(self, corrected: Iterable[int]) -> None:
         """Have the fits made that corrected photos call for."""
         board = self.board
         for index in corrected:
             photo = board.states[index].photo
-            if board.job.teaches or (board.needs_draft(index) and not photo.prompts.is_mask):
+            if board.job.teaches or (board.needs_draft(index) and not photo.prompts.base):
                 self._refitter.request(photo.group)
-            elif not board.states[index].fault():
-                board.redraft(index)
+            elif not board.fault(index):
+                board.redraft(index, self._workbench)
 
     def _anticipate(self, state: PhotoState) -> None:
-        """Fit the group of a photo that is looked at, so that a click on it has a model."""
+        """Fit the group of a photo that is looked at, which also loads the networks for a click."""
         if self.board.job.method.takes_prompts and state.photo.group not in self.board.fits:
             self._refitter.request(state.photo.group)

@@ -5,20 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import cv2
-import numpy as np
+import msgspec
 
-from coseg.core.arrays import Mask
-from coseg.core.grids import resize_mask
 from coseg.core.photo import Photo
-from coseg.core.prompts import Prompts, standing_edit
+from coseg.core.png import encode_mask, is_encoded_here
+from coseg.core.prompts import BoxPrompt, MaskPrompt, Point
 from coseg.io.identity import change_of
 from coseg.pipeline.engine import Answer, Fit
 from coseg.pipeline.result import Result, status_of
+from coseg.review.corrections import has_verdict
 from coseg.store.corrections import is_followed
 from coseg.store.results_file import Status
-
-COMPARED_SIZE = (160, 160)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,22 +25,15 @@ class Draft:
     Attributes
     ----------
     photo, fit
-        The prompts and the model that it follows from. An example needs no model.
+        The prompts and the model that it follows from. Prompts that hold a mask need no model.
     is_change
-        Whether a person would see it differ from the saved mask.
+        Whether it differs from the saved mask.
     """
 
     answer: Answer
     is_change: bool
     photo: Photo
     fit: Fit | None
-
-
-def differs(one: Mask, other: Mask) -> bool:
-    """Whether two masks, of any sizes, differ by more than the slivers that refined edges leave."""
-    difference = resize_mask(one, COMPARED_SIZE) ^ resize_mask(other, COMPARED_SIZE)
-    core = cv2.erode(difference.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,))
-    return bool(core.any() or one.any() != other.any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +46,8 @@ class PhotoState:
         With its latest correction.
     draft
         None while the saved mask stands.
+    known_fault
+        The `fault` when it was last looked for.
     revision
         The board's revision when this photo last changed.
     saved_at
@@ -65,6 +57,7 @@ class PhotoState:
     result: Result
     photo: Photo
     draft: Draft | None = None
+    known_fault: str | None = None
     revision: int = 0
     saved_at: int = 0
 
@@ -74,6 +67,21 @@ class PhotoState:
         return not self.result.is_overtaken and is_followed(
             self.photo.correction, self.result.correction
         )
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether the corrections of other photos have changed its mask."""
+        return bool(
+            self.draft and self.draft.is_change and self.is_saved and not self.photo.prompts.base
+        )
+
+    def shown(self) -> bytes:
+        """The PNG of the mask on show."""
+        return self.draft.answer.mask if self.draft else self.saved()
+
+    def saved(self) -> bytes:
+        png = self.result.png
+        return png if png and is_encoded_here(png) else encode_mask(self.result.mask)
 
     def fault(self) -> str | None:
         """Why the photo can no longer be used, and the remedy; None if all is well."""
@@ -96,20 +104,24 @@ class PhotoState:
 
     def to_json(self, no_absent: bool) -> dict[str, Any]:
         change = self.draft.answer if self.draft and self.draft.is_change else None
-        points = self.photo.prompts.points(self.photo.prompts.size)
+        standing = self.photo.prompts.standing
         return {
             "path": self.result.path,
             "group": self.result.group,
             "size": self.result.size,
-            "error": self.result.error,
+            "error": self.result.error or self.known_fault,
             "status": self.status(no_absent),
             "confidence": (self.draft.answer if self.draft else self.result).confidence,
             "corrected": bool(self.photo.correction),
-            "frozen": Prompts(self.photo.correction).is_mask,
-            "edited": bool(standing_edit(self.photo.correction)),
-            "include": tuple((each.x, each.y) for each in points if each.is_object),
-            "exclude": tuple((each.x, each.y) for each in points if not each.is_object),
+            "frozen": has_verdict(self.photo),
+            "edited": any(isinstance(each, MaskPrompt) and each.is_edit for each in standing),
+            "prompts": msgspec.to_builtins(
+                [p for p in standing if isinstance(p, Point | BoxPrompt)]
+            ),
+            "taught": self.is_taught,
             "changed": change is not None,
-            "preview": f"draft{zlib.crc32(change.mask)}" if change else f"saved{self.saved_at}",
+            "preview": f"draft{zlib.crc32(change.mask)}{self.is_taught}"
+            if change
+            else f"saved{self.saved_at}",
             "revision": self.revision,
         }

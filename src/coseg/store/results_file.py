@@ -7,7 +7,7 @@ import msgspec
 
 from coseg.core.errors import CosegError
 from coseg.core.kinds import Sorting
-from coseg.core.prompts import MaskPrompt, Point, Prompt
+from coseg.core.prompts import BoxPrompt, MaskPrompt, Point, Prompt
 from coseg.store.documents import Record, decode_document, format_of, reading
 
 FORMAT = 1
@@ -22,6 +22,7 @@ class PromptsByOption(Record):
     include: tuple[tuple[int, int], ...] = ()
     exclude: tuple[tuple[int, int], ...] = ()
     example: bytes | None = None
+    box: tuple[tuple[int, int, int, int], ...] = ()
 
     @classmethod
     def of(cls, prompts: tuple[Prompt, ...]) -> Self:
@@ -30,10 +31,12 @@ class PromptsByOption(Record):
             tuple((each.x, each.y) for each in points if each.is_object),
             tuple((each.x, each.y) for each in points if not each.is_object),
             next((each.png for each in prompts if isinstance(each, MaskPrompt)), None),
+            tuple((p.x0, p.y0, p.x1, p.y1) for p in prompts if isinstance(p, BoxPrompt)),
         )
 
     def in_order(self) -> tuple[Prompt, ...]:
         return (
+            *(BoxPrompt(*each) for each in self.box),
             *(Point(*each, True) for each in self.include),
             *(Point(*each, False) for each in self.exclude),
             *([MaskPrompt(self.example)] if self.example else []),

@@ -27,7 +27,7 @@ def described(scenes):
 
 
 def fit(photos, method=METHOD):
-    return method.fit(photos, [None] * len(photos), map)
+    return method.fit(photos, map)
 
 
 def j(segment, truth):

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from coseg.core.prompts import Prompts
 from coseg.methods.consensus.features import describe_photo
 from coseg.methods.consensus.regression import Labels
 from coseg.methods.consensus.view import Scaling, View
@@ -24,14 +23,14 @@ def pixels(patches):
     return patches.repeat(10, axis=0).repeat(10, axis=1)
 
 
-def view_of(patches, *prompts, seed=0, drawn=None):
+def view_of(patches, *, seed=0, drawn=None):
     """`drawn` is the thing at each pixel, if that is not just its patch's."""
     noise = np.random.default_rng(seed).normal(0, 0.03, (12, 12, 8))
     tokens = np.float32(np.eye(8)[patches] + noise)
     attention = np.float32(3 * (patches > 0))[None]
     picture = COLOURS[pixels(patches) if drawn is None else drawn]
     features = describe_photo(picture, Tokens(tokens, tokens, attention))
-    return View(features, Prompts(prompts, (120, 120)), Scaling())
+    return View(features, Scaling())
 
 
 def labels_of(patches):

@@ -6,7 +6,6 @@ import pytest
 from coseg.core.grids import resize_mask
 from coseg.core.photo import Photo
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import Point
 from coseg.methods.consensus.closer_look import CloserLook
 from coseg.refine.scene import Scene
 from coseg.vision.scores import jaccard
@@ -29,13 +28,13 @@ class Bright:
     pixels: int = 100_000
     seen: dict = field(default_factory=dict)
 
-    def redraw(self, model, crop, prompts, earlier):
-        self.seen.update(crop=crop, prompts=prompts, earlier=earlier)
+    def redraw(self, model, crop, earlier):
+        self.seen.update(crop=crop, earlier=earlier)
         return crop[..., 0] > 127
 
 
-def closer(mask, picture, method=None, scores=SCORES, given=()):
-    scene = Scene(Photo("", "", picture, given, size=picture.shape[:2]))
+def closer(mask, picture, method=None, scores=SCORES):
+    scene = Scene(Photo("", "", picture, size=picture.shape[:2]))
     prediction = Prediction((0, 0), (), 1, {}, scores).redrawn(mask)
     return CloserLook(method or Bright(), 1)(prediction, scene).mask
 
@@ -72,11 +71,10 @@ def test_the_earlier_mask_stands_if_the_object_is_lost():
     assert np.array_equal(closer(mask, picture_of(rectangle(40, 40, 45, 45))), mask)
 
 
-def test_points_and_scores_are_given_as_the_crop_sees_them():
+def test_scores_are_given_as_the_crop_sees_them():
     mask, method, scores = rectangle(40, 40, 60, 60), Bright(), SCORES.copy()
     scores[4:6, 4:6] = 1
-    closer(mask, picture_of(mask), method, scores, (Point(50, 40, True), Point(180, 50, False)))
-    assert method.seen["prompts"].points((40, 40)) == [Point(20, 10, True)]
+    closer(mask, picture_of(mask), method, scores)
     assert jaccard(method.seen["earlier"] > 0.5, mask[30:70, 30:70]) > 0.8
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from coseg.core.grids import coverage
-from coseg.core.prompts import Point, Prompts
 from coseg.methods.consensus.colour_cut import ColourCut
 from tests.methods.consensus.boards import LEFT, board, pixels, view_of
 
@@ -13,10 +12,3 @@ def test_the_cut_finds_an_outline_that_runs_through_patches(shift):
     scores = coverage(drawn > 0, (12, 12))
     cutter = ColourCut(view_of(scores.round().astype(int), drawn=drawn).features)
     assert np.count_nonzero(cutter.cut(scores) != drawn) <= 4
-
-
-def test_points_overrule_scores_and_colours():
-    patches = board((1, LEFT))
-    prompts = Prompts((Point(30, 40, False), Point(100, 100, True)), (120, 120))
-    mask = ColourCut(view_of(patches).features).cut(np.float32(patches), prompts)
-    assert mask[[40, 100, 25], [30, 100, 15]].tolist() == [False, True, True]

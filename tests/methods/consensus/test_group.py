@@ -1,17 +1,17 @@
-"""The alternation, what prompts teach it, and presence."""
+"""The alternation, what corrections teach it, and presence."""
 
 import numpy as np
 import pytest
 
-from coseg.core.prompts import MaskPrompt, Point
+import coseg
+from coseg.methods.base import Lesson
 from coseg.methods.consensus.group import Group
+from coseg.methods.consensus.model import ConsensusModel
 from coseg.methods.consensus.presence import agreement, confidence, typical_agreement
-from coseg.methods.consensus.prompt_labels import from_points
 from coseg.methods.consensus.regression import prototypes
 from tests.methods.consensus.boards import BELOW, LEFT, RIGHT, board, labels_of, pixels, view_of
 
 ONE, TWO = board((1, LEFT)), board((1, LEFT), (2, RIGHT))
-ON_TWO = {"x": 85, "y": 35}
 
 
 def chosen(view, scores):
@@ -30,27 +30,20 @@ def test_rounds_restore_what_one_photo_lost_and_drop_what_it_alone_took():
     assert np.array_equal(chosen(views[0], views[0].scores(coefficients)), ONE > 0)
 
 
-@pytest.mark.parametrize(
-    "prompt", [Point(**ON_TWO, is_object=False), MaskPrompt.of(pixels(ONE > 0))]
-)
-def test_a_prompt_in_one_photo_removes_a_thing_from_all(prompt):
-    views = [view_of(TWO, prompt), *(view_of(TWO, seed=seed) for seed in range(1, 5))]
-    group = Group(views, [labels_of(TWO)] * 5, 1e-3, map)
-    coefficients = group.alternate(2)
-    assert np.array_equal(chosen(views[4], views[4].scores(coefficients)), TWO > 0)
+@pytest.mark.parametrize(("before", "after"), [(TWO, ONE), (ONE, TWO)])
+def test_a_lesson_changes_that_thing_in_every_photo_and_no_photo_without_it(before, after):
+    views = [view_of(TWO, seed=seed) for seed in range(5)]
+    group = Group(views, [labels_of(before)] * 5, 1e-3, map)
+    model = ConsensusModel(group.alternate(2), views[0].scaling, prototypes(views, group.labels), 1)
+    assert np.array_equal(chosen(views[4], model.score.at(views[4])), before > 0)
 
-    score = group.obey_prompts(coefficients)
+    lesson = Lesson(
+        views[0].features, view_of(TWO[:, ::-1]).features, pixels(before > 0), pixels(after > 0)
+    )
+    score = coseg.Consensus().teach(model, [], [lesson], map).score
 
-    assert all(np.array_equal(chosen(view, score.at(view)), ONE > 0) for view in views)
-
-
-@pytest.mark.parametrize("is_object", [True, False])
-def test_a_point_inside_a_mistake_decides_that_thing_and_no_other(is_object):
-    before, after = (ONE, TWO) if is_object else (TWO, ONE)
-    view, scores = view_of(TWO, Point(**ON_TWO, is_object=is_object)), labels_of(before).shares
-    fixed = from_points(view, scores)
-    assert np.array_equal(chosen(view, fixed.scores(scores)), after > 0)
-    assert not fixed.is_touch_up
+    assert all(np.array_equal(chosen(view, score.at(view)), after > 0) for view in views)
+    assert np.array_equal(score.at(view_of(ONE)), model.score.at(view_of(ONE)))
 
 
 def test_a_photo_agrees_if_it_shows_the_groups_thing_anywhere():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -28,8 +30,8 @@ def test_a_photo_alone_keeps_everything():
 
 
 def test_an_included_thing_is_kept_and_so_is_its_like_in_other_photos():
-    sample = [regions("r b", included="b"), *map(regions, ["r b g", *"rrrrrrrr"])]
-    things = RegionTokens.of(sample)
+    sample = [regions("r b"), *map(regions, ["r b g", *"rrrrrrrr"])]
+    things = replace(RegionTokens.of(sample), wanted=(regions("b").tokens,))
     assert left_of("r b", things.without_strays(sample[0])) == "r b"
     assert left_of("r b g", things.without_strays(sample[1])) == "r b  "
 

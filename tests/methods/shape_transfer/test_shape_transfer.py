@@ -29,7 +29,7 @@ def scene(seed, *, decoy=False):
 
 
 def fit(method, pictures, parallel=map):
-    return method.fit([method.describe(p) for p in pictures], [None] * len(pictures), parallel)
+    return method.fit([method.describe(p) for p in pictures], parallel)
 
 
 @pytest.fixture(scope="module")

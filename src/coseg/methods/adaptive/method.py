@@ -9,7 +9,6 @@ import numpy as np
 
 from coseg.core.arrays import Floats, Mask, Picture
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.adaptive.complexity import simple_to_complex
 from coseg.methods.adaptive.cosaliency import cosaliency, coverage, word_odds
 from coseg.methods.adaptive.features import PIXELS, Features, describe
@@ -87,7 +86,7 @@ class Adaptive(Method[Features, AdaptiveModel]):
         return describe(picture)
 
     def fit(
-        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+        self, sample: Sequence[Features], parallel: ParallelMap
     ) -> tuple[AdaptiveModel, list[Prediction]]:
         order = self.rank(sample)
         photos = [sample[index] for index in order]
@@ -121,9 +120,7 @@ class Adaptive(Method[Features, AdaptiveModel]):
         predictions = list(parallel(self._prediction, layers, path, details))
         return model, [predictions[rank] for rank in np.argsort(order)]
 
-    def predict(
-        self, model: AdaptiveModel, features: Features, prompts: Prompts = NO_PROMPTS
-    ) -> Prediction:
+    def predict(self, model: AdaptiveModel, features: Features) -> Prediction:
         """Find the shortest path from the exemplars, through this photo, back to them."""
         regions = encode(features, model.vocabulary)
         witnesses = normalised(model.confidences)

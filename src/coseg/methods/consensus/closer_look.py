@@ -9,7 +9,6 @@ import numpy as np
 from coseg.core.arrays import Array, Floats, Mask, Picture
 from coseg.core.grids import padded_box, resize_mask, scaled_box
 from coseg.core.prediction import Instance, Prediction, bounds_of, soft_logits
-from coseg.core.prompts import Prompts
 from coseg.refine.scene import Scene
 from coseg.vision.scores import jaccard
 
@@ -24,7 +23,7 @@ class CropMethod(Protocol):
     @property
     def pixels(self) -> int: ...
 
-    def redraw(self, model: Any, crop: Picture, prompts: Prompts, scores: Floats, /) -> Mask: ...
+    def redraw(self, model: Any, crop: Picture, scores: Floats, /) -> Mask: ...
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class CloserLook:
     def __call__(self, prediction: Prediction, scene: Scene) -> Prediction:
         if not prediction.instances:
             return prediction
-        mask, prompts = prediction.mask, scene.photo.prompts
+        mask = prediction.mask
         near = padded_box(mask, round(MARGIN * np.sqrt(mask.size / prediction.scores.size)))
         earlier = mask[near]
         if (share := earlier.size / mask.size) >= self.share:
@@ -46,8 +45,7 @@ class CloserLook:
         box = scaled_box(near, mask.shape, picture.shape)
         crop = np.ascontiguousarray(picture[box])
         scores: Array = cv2.resize(prediction.scores, mask.shape[::-1], None, 0, 0, cv2.INTER_CUBIC)
-        inside = prompts.cropped(scaled_box(near, mask.shape, prompts.size))
-        drawn = self.method.redraw(scene.model, crop, inside, scores[near])
+        drawn = self.method.redraw(scene.model, crop, scores[near])
 
         # What was left out as a stray must not come back.
         _, pieces = cv2.connectedComponents(drawn.view(np.uint8))

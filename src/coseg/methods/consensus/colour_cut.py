@@ -5,7 +5,6 @@ import numpy as np
 
 from coseg.core.arrays import Array, Floats, Mask
 from coseg.core.grids import resize
-from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.consensus.features import Features
 from coseg.methods.consensus.guided import guided_detail
 from coseg.methods.consensus.palette import blur_cells, count_colours, look_up
@@ -23,7 +22,6 @@ WALLED_WEIGHT, STRONG_EDGE = 1.5, 30.0
 MOST_EVIDENCE = 2.5
 SMOOTHNESS = 1.15
 LINK_FLOOR = 0.05
-POINT_RADIUS = 0.3
 
 
 class ColourCut:
@@ -48,7 +46,7 @@ class ColourCut:
         self._likeness = np.exp(-np.minimum(distances / (2 * COLOUR_SPREAD**2), 30))
         self.histograms = self._count(np.ones(self.size, bool))
 
-    def cut(self, scores: Floats, prompts: Prompts = NO_PROMPTS) -> Mask:
+    def cut(self, scores: Floats) -> Mask:
         """The mask that best agrees with `scores` (1 on the object, 0 off it), colour and edges."""
         grid = np.asarray(scores, np.float32).reshape(self._table[:2])
         score = cv2.resize(grid, self.size[::-1], interpolation=cv2.INTER_CUBIC)
@@ -62,23 +60,12 @@ class ColourCut:
         smoothness = SMOOTHNESS * self._patch_side
         preference[(score < HOPELESS_SCORE) | (preference < -10)] = -np.inf
         preference[preference > 10] = np.inf
-        if prompts:
-            preference[self.discs(prompts, is_object=True)] = np.inf
-            preference[self.discs(prompts, is_object=False)] = -np.inf
         return cut(preference, self._links, smoothness)
 
     def barrier(self, seeds: Mask) -> Array:
         """The strongest edge, in any channel, on the easiest way from each pixel to `seeds`."""
         barrier: Array = np.max([barrier_distance(each, seeds) for each in self._channels], axis=0)
         return barrier
-
-    def discs(self, prompts: Prompts, *, is_object: bool) -> Mask:
-        """The pixels that the points on the object, or those off it, decide."""
-        discs = np.zeros(self.size, np.uint8)
-        radius = round(POINT_RADIUS * self._patch_side)
-        for point in prompts.points(self.size):
-            cv2.circle(discs, (point.x, point.y), radius, (int(point.is_object == is_object),), -1)
-        return discs.view(bool)
 
     def _count(self, counted: Mask) -> Floats:
         counts: Floats = count_colours(self._colours, counted, self._table) @ self._likeness

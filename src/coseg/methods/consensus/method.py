@@ -12,13 +12,13 @@ from coseg.core.arrays import Floats, Mask, Picture
 from coseg.core.grids import coverage, resize, resize_mask
 from coseg.core.options import Device, Quality
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import NO_PROMPTS, Prompts
-from coseg.methods.base import Method, ParallelMap
+from coseg.methods.base import Lesson, Method, ParallelMap
 from coseg.methods.consensus.affinity import unit
 from coseg.methods.consensus.closer_look import CloserLook
 from coseg.methods.consensus.colour_cut import ColourCut
 from coseg.methods.consensus.features import Features, describe_photo
 from coseg.methods.consensus.group import Group
+from coseg.methods.consensus.lessons import PatchLesson, overrules
 from coseg.methods.consensus.model import ConsensusModel
 from coseg.methods.consensus.presence import (
     LOWEST_TYPICAL,
@@ -26,24 +26,27 @@ from coseg.methods.consensus.presence import (
     confidence,
     typical_agreement,
 )
-from coseg.methods.consensus.prompt_labels import PromptLabels, with_points
 from coseg.methods.consensus.qualities import QUALITIES
 from coseg.methods.consensus.regression import prototypes
-from coseg.methods.consensus.score import Score
+from coseg.methods.consensus.score import Residual
 from coseg.methods.consensus.seeds import first_labels
 from coseg.methods.consensus.strays import Regions, RegionTokens
+from coseg.methods.consensus.token_selector import TokenSelector
 from coseg.methods.consensus.view import Scaling, View
 from coseg.methods.parameters import within
 from coseg.networks.devices import resolve_device
 from coseg.networks.dinov2.layout import PATCH
 from coseg.networks.loading import load_dinov2, load_sam
 from coseg.networks.weights import DINOV2, SAM, Checkpoint
+from coseg.refine.editor import Selector
 from coseg.refine.instances import Divider
+from coseg.refine.sam_selector import SamSelector
 from coseg.refine.second_look import SecondLook
 from coseg.refine.stages import TO_FULL_SIZE, Stage
 from coseg.refine.whole_object import WholeObject
 
 FEWEST_PATCHES = 64
+TAUGHT_ROUNDS = 2
 CLOSER_PATCHES, EARLIER_WEIGHT = 0.53, 0.4
 """The crop's share of the photo's patches, and the weight of the first scores beside its own."""
 
@@ -132,6 +135,12 @@ class Consensus(Method[Features, ConsensusModel]):
     def divider(self) -> Divider | None:
         return Divider(resolve_device(self.device)) if SAM in self.checkpoints else None
 
+    @property
+    def selector(self) -> Selector:
+        if SAM in self.checkpoints:
+            return SamSelector(resolve_device(self.device))
+        return TokenSelector(self.describe)
+
     def prepare(self) -> str:
         device = resolve_device(self.device)
         load_dinov2(DINOV2[self.backbone], device)
@@ -145,39 +154,48 @@ class Consensus(Method[Features, ConsensusModel]):
         return describe_photo(picture, tokens)
 
     def fit(
-        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+        self, sample: Sequence[Features], parallel: ParallelMap
     ) -> tuple[ConsensusModel, list[Prediction]]:
-        views = list(parallel(View, sample, prompts, repeat(scaling := Scaling())))
+        views = list(parallel(View, sample, repeat(Scaling())))
         group = Group(views, first_labels(views, self.recurrence, parallel), self.ridge, parallel)
-        coefficients = group.alternate(self.rounds)
-        score = group.obey_prompts(coefficients) if any(prompts) else Score(coefficients)
-
-        objects = prototypes(views, group.labels)
-        showing = np.flatnonzero(objects.any(axis=1))
-        agreements = [
-            agreement(views[index], views[index].scores(score.coefficients), objects[showing])
-            for index in showing
-        ]
-        typical = typical_agreement(agreements)
-        model = ConsensusModel(
-            score.coefficients, scaling, objects[showing], typical, score.residuals
-        )
-        if typical < LOWEST_TYPICAL and len(showing) > 1 and not any(prompts):
+        model = _model_of(group, self.rounds)
+        if model.typical_agreement < LOWEST_TYPICAL and len(model.prototypes) > 1:
             model = replace(model, is_shared=False)
             return model, list(parallel(partial(self.predict, model), sample))
-        fixed = map(group.fixed.get, range(len(views)))
-        drafts = list(parallel(partial(self._draft, model), views, fixed))
-        model = replace(model, region_tokens=self.learn_regions([each.regions for each in drafts]))
+        model, drafts = self._with_regions(model, views, parallel)
         return model, list(parallel(partial(self._finish, model), views, drafts))
 
-    def predict(
-        self, model: ConsensusModel, features: Features, prompts: Prompts = NO_PROMPTS
-    ) -> Prediction:
+    def teach(
+        self,
+        model: ConsensusModel,
+        sample: Sequence[Features],
+        lessons: Sequence[Lesson[Features]],
+        parallel: ParallelMap,
+    ) -> ConsensusModel:
+        taught = [PatchLesson.of(each, model.scaling) for each in lessons]
+        if not (model.is_shared and len(model.prototypes)) or overrules(taught, model.prototypes):
+            others = (each for each in sample if all(each is not it.features for it in lessons))
+            views = [each.view for each in taught]
+            views += parallel(View, others, repeat(model.scaling))
+            group = Group(views, [], self.ridge, parallel)
+            group.restart_from({index: each.after for index, each in enumerate(taught)})
+            return self._with_regions(_model_of(group, TAUGHT_ROUNDS), views, parallel)[0]
+        # One by one: what a corrected photo still has wrong must not undo another's lesson.
+        for each, lesson in zip(taught, lessons, strict=True):
+            sides = each, PatchLesson.of(lesson, model.scaling, mirrored=True)
+            keys = np.vstack([side.view.keys for side in sides])
+            errors = np.hstack([side.errors(model.score) for side in sides])
+            residual = Residual.of(keys, errors, model.scaling.kernel)
+            model = replace(model, residuals=(*model.residuals, residual))
+        wanted = tuple(each.added[None] for each in taught if each.added.any())
+        return replace(model, region_tokens=replace(model.region_tokens, wanted=wanted))
+
+    def predict(self, model: ConsensusModel, features: Features) -> Prediction:
         if model.is_shared:
-            view = View(features, prompts, model.scaling)
-            return self._finish(model, view, self._draft(model, view, None))
-        if self.no_absent or prompts.has_point(is_object=True):
-            return self.fit([features], [prompts], cast(ParallelMap, map))[1][0]
+            view = View(features, model.scaling)
+            return self._finish(model, view, self._draft(model, view))
+        if self.no_absent:
+            return self.fit([features], cast(ParallelMap, map))[1][0]
         return Prediction.of(np.zeros(features.grid, bool), 0)
 
     def tokens(self, features: Features) -> Floats:
@@ -200,38 +218,37 @@ class Consensus(Method[Features, ConsensusModel]):
         """What strays are told by."""
         return RegionTokens.of(sample)
 
-    def redraw(
-        self, model: ConsensusModel, crop: Picture, prompts: Prompts, earlier: Floats
-    ) -> Mask:
+    def redraw(self, model: ConsensusModel, crop: Picture, earlier: Floats) -> Mask:
         """The mask of a crop, given a map of its `earlier` scores."""
-        view = View(self.describe(crop), prompts, model.scaling)
+        view = View(self.describe(crop), model.scaling)
         earlier = resize(earlier, view.grid).ravel()
         scores = model.score.at(view) if model.is_shared else earlier
         scores = scores + EARLIER_WEIGHT * (earlier - scores)
-        return self._cut(view, ColourCut(view.features), with_points(view, scores))
+        return self._cut(view, ColourCut(view.features), scores)
 
-    def _draft(self, model: ConsensusModel, view: View, fixed: PromptLabels | None) -> Draft:
-        prompts, cutter = view.prompts, ColourCut(view.features)
-        scores = view.scores(model.coefficients)
+    def _with_regions(
+        self, model: ConsensusModel, views: Sequence[View], parallel: ParallelMap
+    ) -> tuple[ConsensusModel, list[Draft]]:
+        drafts = list(parallel(partial(self._draft, model), views))
+        regions = self.learn_regions([each.regions for each in drafts])
+        return replace(model, region_tokens=regions), drafts
+
+    def _draft(self, model: ConsensusModel, view: View) -> Draft:
+        cutter, scores = ColourCut(view.features), view.scores(model.coefficients)
         agrees = agreement(view, scores, model.prototypes) / model.typical_agreement
-        is_there = self.no_absent or prompts.has_point(is_object=True)
-        if prompts.is_mask:
-            mask = included = resize_mask(prompts.mask(), cutter.size)
-        elif agrees < self.absent_below and not is_there:
-            mask = included = np.zeros(cutter.size, bool)
+        if agrees < self.absent_below and not self.no_absent:
+            mask = np.zeros(cutter.size, bool)
         else:
             scores = model.score.at(view)
-            scores = with_points(view, fixed.scores(scores) if fixed else scores)
-            mask, included = self._cut(view, cutter, scores), cutter.discs(prompts, is_object=True)
-        return Draft(Regions.of(mask, view, included), scores, agrees)
+            mask = self._cut(view, cutter, scores)
+        return Draft(Regions.of(mask, view), scores, agrees)
 
     def _cut(self, view: View, cutter: ColourCut, scores: Floats) -> Mask:
-        mask = cutter.cut(scores, view.prompts)
-        if mask.any() or view.prompts.has_point(is_object=False):
+        if (mask := cutter.cut(scores)).any():
             return mask
         # The object is taken to be there, so its best patches are better than nothing.
         best = scores >= np.interp(0.8, (0, 1), (scores.min(), scores.max()))
-        mask = cutter.cut(best.astype(np.float32), view.prompts)
+        mask = cutter.cut(best.astype(np.float32))
         if self.no_absent and not mask.any():
             return resize_mask(best.reshape(view.grid), cutter.size)
         return mask
@@ -248,3 +265,16 @@ class Consensus(Method[Features, ConsensusModel]):
         sureness = confidence(view, draft.scores, shares, model.prototypes, model.typical_agreement)
         scores = np.asarray(draft.scores, np.float32).reshape(view.grid)
         return replace(Prediction.of(mask, sureness, details), scores=scores)
+
+
+def _model_of(group: Group, rounds: int) -> ConsensusModel:
+    """The score that a group settles on, and the objects that it then sees."""
+    coefficients, views = group.alternate(rounds), group.views
+    objects = prototypes(views, group.labels)
+    showing = np.flatnonzero(objects.any(axis=1)).tolist()
+    agreements = [
+        agreement(views[index], views[index].scores(coefficients), objects[showing])
+        for index in showing
+    ]
+    typical = typical_agreement(agreements)
+    return ConsensusModel(coefficients, views[0].scaling, objects[showing], typical)

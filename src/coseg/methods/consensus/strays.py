@@ -32,17 +32,16 @@ class Regions:
         The region that each pixel of the mask is in, from 1.
     tokens : (regions, width) float32
         The sum of each one's semantic tokens.
-    is_large, is_wanted : (regions,) bool
-        Whether it is more than a speck beside the largest, and whether a prompt includes it.
+    is_large : (regions,) bool
+        Whether it is more than a speck beside the largest.
     """
 
     labels: Integers
     tokens: Floats
     is_large: Mask
-    is_wanted: Mask
 
     @classmethod
-    def of(cls, mask: Mask, view: View, included: Mask) -> Self:
+    def of(cls, mask: Mask, view: View) -> Self:
         gap = np.ones((round(PIXELS_PER_PATCH**0.5) + 1,) * 2, np.uint8)
         count, joined = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), gap))
         labels, numbers = joined.astype(np.uint16) * mask, range(1, count)
@@ -50,7 +49,7 @@ class Regions:
         tokens = np.array(shares, np.float32).reshape(-1, len(view.semantic)) @ view.semantic
         areas = np.bincount(labels[mask], minlength=count)[1:]
         is_large = areas > SMALLEST_SHARE * areas.max(initial=0)
-        return cls(labels, tokens, is_large, np.isin(numbers, labels[included]))
+        return cls(labels, tokens, is_large)
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class RegionTokens:
     Attributes
     ----------
     photos, wanted
-        The tokens of each photo's large regions and whole mask, and of prompted regions.
+        The tokens of each photo's large regions and whole mask, and of what the user added.
     """
 
     photos: tuple[Floats, ...] = ()
@@ -73,16 +72,15 @@ class RegionTokens:
             for each in sample
             if len(each.tokens)
         )
-        wanted = tuple(each.tokens[each.is_wanted] for each in sample if each.is_wanted.any())
-        return cls(photos, wanted) if len(photos) > 1 else cls()
+        return cls(photos) if len(photos) > 1 else cls()
 
     def without_strays(self, regions: Regions) -> Mask:
-        """The mask of all the regions that recur, or are like one that a prompt includes."""
+        """The mask of all the regions that recur, or are like one that the user added."""
         if not self.photos or len(regions.tokens) < 2:
             return regions.labels > 0
         recurrence = reached_by_others([best_cosines(regions.tokens, each) for each in self.photos])
         prompted = [best_cosines(regions.tokens, each) for each in self.wanted]
         needed = STRAY * max(0, recurrence[regions.is_large].max())
-        is_kept = regions.is_wanted | (np.max([recurrence.clip(0), *prompted], axis=0) >= needed)
+        is_kept = np.max([recurrence.clip(0), *prompted], axis=0) >= needed
         kept: Mask = np.append(False, is_kept)[regions.labels]
         return kept

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from coseg.core.arrays import Floats
-from coseg.core.prompts import Prompts
 from coseg.methods.consensus.affinity import transitions, unit
 from coseg.methods.consensus.colour_cut import ColourCut
 from coseg.methods.consensus.features import SEMANTIC_TEMPERATURE, Features
@@ -40,10 +39,10 @@ class Scaling:
 
 
 class View:
-    """A photo's patches as rows, with the likeness between them, and its prompts."""
+    """A photo's patches as rows, with the likeness between them."""
 
-    def __init__(self, features: Features, prompts: Prompts, scaling: Scaling) -> None:
-        self.features, self.prompts, self.scaling = features, prompts, scaling
+    def __init__(self, features: Features, scaling: Scaling) -> None:
+        self.features, self.scaling = features, scaling
         self.grid, count, width = features.grid, features.salience.size, features.semantic.shape[2]
         self.inputs = np.full((count, 2 * width + 1), scaling.bias, np.float32)
         self.semantic, appearance = self.inputs[:, :width], self.inputs[:, width:-1]

@@ -12,7 +12,6 @@ from scipy import sparse
 from coseg.core.arrays import Array, Floats, Integers, Mask, Picture
 from coseg.core.grids import resize, size_with_area
 from coseg.core.prediction import Prediction
-from coseg.core.prompts import NO_PROMPTS, Prompts
 from coseg.methods.base import Method, ParallelMap
 from coseg.methods.parameters import within
 from coseg.methods.shape_transfer.barrier_saliency import barrier_saliency
@@ -108,7 +107,7 @@ class ShapeTransfer(Method[Features, ShapeModel]):
         return Features(picture, np.rint(255 * barrier_saliency(picture)).astype(np.uint8))
 
     def fit(
-        self, sample: Sequence[Features], prompts: Sequence[Prompts], parallel: ParallelMap
+        self, sample: Sequence[Features], parallel: ParallelMap
     ) -> tuple[ShapeModel, list[Prediction]]:
         pictures = [photo.picture for photo in sample]
         descriptors = list(parallel(self._descriptors, pictures))
@@ -134,9 +133,7 @@ class ShapeTransfer(Method[Features, ShapeModel]):
             partners, fit_group_colours(pictures, masks, self.components)
         ), predictions
 
-    def predict(
-        self, model: ShapeModel, features: Features, prompts: Prompts = NO_PROMPTS
-    ) -> Prediction:
+    def predict(self, model: ShapeModel, features: Features) -> Prediction:
         picture, mask, lent = features.picture, self._salient(features), None
         if self.alpha:
             rows = self._link(self._descriptors(picture), [p.descriptors for p in model.partners])

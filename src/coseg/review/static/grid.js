@@ -6,12 +6,13 @@ const BATCH = 96;
 const DOUBTFUL = Number(document.body.dataset.doubtful);
 const FILTERS = {
   All: () => true,
-  Changed: (photo) => photo.changed,
+  Doubtful: (photo) => photo.confidence < DOUBTFUL && !photo.corrected && !photo.error,
+  Changed: (photo) => photo.taught,
   Corrected: (photo) => photo.corrected,
   Uncorrected: (photo) => !photo.corrected && photo.status !== "failed",
   Found: (photo) => photo.status === "found",
   Absent: (photo) => photo.status === "absent",
-  Failed: (photo) => photo.status === "failed",
+  Failed: (photo) => Boolean(photo.error),
 };
 
 const [grid, end, group, filter, template] = ["grid", "end", "group", "filter", "tile"].map((id) =>
@@ -29,14 +30,21 @@ export class Grid {
   );
 
   /** `photos` is indexed by id and kept current by the caller. */
-  constructor(photos, { onOpen, onFocus, onFilter }) {
+  constructor(photos, filters, { onOpen, onFocus, onFilter }) {
     this.#photos = photos;
     const groups = [...new Set(photos.map((photo) => photo.group))].sort();
     group.append(new Option("All groups", ""), ...groups.map((name) => new Option(name, name)));
     group.hidden = groups.length < 2;
     filter.append(...Object.keys(FILTERS).map((name) => new Option(name, name)));
     for (const select of [group, filter]) {
+      select.value = filters[select.id];
+      select.selectedIndex = Math.max(select.selectedIndex, 0);
+      // After a choice with the pointer, the keys belong to the photos again.
+      let isPointed = false;
+      select.addEventListener("pointerdown", () => (isPointed = true));
+      select.addEventListener("keydown", () => (isPointed = false));
       select.addEventListener("change", () => {
+        if (isPointed) select.blur();
         this.#arrange();
         onFilter(this.#order.includes(this.#selected) ? this.#selected : (this.#order[0] ?? null));
       });
@@ -61,7 +69,13 @@ export class Grid {
     this.#count();
   }
 
+  get filters() {
+    return { group: group.value, filter: filter.value };
+  }
+
+  /** Keys act on the selected photo, so it gets a tile even if the filters would hide it. */
   select(id) {
+    if (id !== null && !this.#order.includes(id)) this.#order.push(id);
     this.#tiles.get(this.#selected)?.removeAttribute("aria-current");
     this.#selected = id;
     this.#extend(this.#order.indexOf(id) + 1);
@@ -137,7 +151,9 @@ export class Grid {
     );
     const hasFailed = photo.status === "failed";
     const source = address(`/photos/${photo.id}/preview`, { version: photo.preview });
-    if (!hasFailed && image.getAttribute("src") !== source) image.src = source;
+    image.hidden = Boolean(photo.error);
+    Object.assign(tile.querySelector(".reason"), { textContent: photo.error, hidden: !photo.error });
+    if (!photo.error && image.getAttribute("src") !== source) image.src = source;
     // The group's own name would crowd out the photo's.
     name.textContent = group.value ? photo.path.replace(`${photo.group}/`, "") : photo.path;
     name.title = photo.path;
@@ -151,11 +167,12 @@ function tagsOf(photo) {
   const isAbsent = photo.status === "absent";
   return [
     photo.status === "failed" && ["Failed", "failed"],
+    photo.error && photo.status !== "failed" && ["Missing", "failed"],
     isAbsent && ["Absent", photo.frozen ? "corrected" : ""],
     photo.edited && ["Edited", "corrected"],
-    photo.frozen && !photo.edited && !isAbsent && ["Correct", "corrected"],
-    photo.corrected && !photo.frozen && ["Clicked", "corrected"],
-    photo.changed && !photo.corrected && ["Changed", "changed"],
+    photo.frozen && !isAbsent && ["Correct", "corrected"],
+    photo.corrected && !photo.frozen && ["Corrected", "corrected"],
+    photo.taught && ["Changed", "changed"],
   ]
     .filter(Boolean)
     .map(([textContent, kind]) =>

@@ -1,30 +1,88 @@
 // Requests to `coseg review`, each with the token of the page's own address.
 
 const token = new URLSearchParams(location.search).get("token");
-const STOPPED = "coseg review has stopped. Start it again and open the new address; corrections are kept.";
+const PAUSE = 400;
+const PATIENCE = 3; // So many failures in a row are more than a dropped connection.
+
+class Unreachable extends Error {}
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 export function address(path, query = {}) {
   return `${path}?${new URLSearchParams({ ...query, token })}`;
 }
 
-async function request(url, method) {
-  const response = await fetch(url, { method }).catch(() => null);
-  if (!response || response.status === 403) throw new Error(STOPPED);
-  if (response.ok) return response.json();
-  if (response.status === 409) throw new Error((await response.json()).error);
-  throw new Error(`The request failed (${response.status}). The terminal has the details.`);
+async function attempt(url, options) {
+  const response = await fetch(url, options).catch(() => null);
+  // Another review has another token.
+  if (!response || response.status === 403) throw new Unreachable();
+  if (!response.ok && response.status !== 409) {
+    throw new Error(`The request failed (${response.status}). The terminal has the details.`);
+  }
+  const answer = await response.json().catch(() => Promise.reject(new Unreachable()));
+  if (answer.error) throw new Error(answer.error);
+  return answer;
 }
 
-export const get = (path, query) => request(address(path, query), "GET");
-export const post = (path) => request(address(path), "POST");
+/** Asks until the server answers. */
+async function request(url, options, onSilence) {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await attempt(url, options);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      if (failures >= PATIENCE) onSilence?.();
+      await pause(PAUSE * Math.min(failures, 5));
+    }
+  }
+}
 
-/** Calls `listener` with the whole state, and then with each change, until the server stops. */
-export async function follow(listener) {
+export const get = (path) => request(address(path));
+
+/** Calls `listener` with the whole state, and then with each change. */
+export async function follow(listener, onSilence) {
   for (let since = -1; ; ) {
-    const news = await get("/state", { since });
+    const news = await request(address("/state", { since }), {}, onSilence);
     since = news.status.revision;
     listener(news);
     // While a large group is redrafted, this gathers its photos into batches.
-    await new Promise((resume) => setTimeout(resume, 60));
+    await pause(60);
+  }
+}
+
+/**
+ * The actions that the server has yet to answer, which go out one at a time and in order.
+ * A page that is left sends them all, and one that is reloaded repeats them: none is done twice.
+ */
+export class Outbox {
+  waiting = JSON.parse(sessionStorage.getItem(token)) ?? [];
+  #onAnswer;
+
+  constructor(onAnswer) {
+    this.#onAnswer = onAnswer;
+    addEventListener("pagehide", () => {
+      if (!this.waiting.length) return;
+      navigator.sendBeacon(address("/actions"), JSON.stringify(this.waiting));
+    });
+    this.#deliver();
+  }
+
+  send(action) {
+    this.waiting.push({ ...action, id: crypto.randomUUID() });
+    this.#store();
+    if (this.waiting.length === 1) this.#deliver();
+  }
+
+  #store() {
+    sessionStorage.setItem(token, JSON.stringify(this.waiting));
+  }
+
+  async #deliver() {
+    while (this.waiting.length) {
+      const options = { method: "POST", body: JSON.stringify(this.waiting.slice(0, 1)) };
+      const answer = await request(address("/actions"), options).catch((error) => ({ error }));
+      const action = this.waiting.shift();
+      this.#store();
+      this.#onAnswer(action, answer);
+    }
   }
 }

@@ -1,9 +1,9 @@
 // Zooming, panning and aiming in the large view. Places are shares of the photo's width and height.
 
 const MARGIN = 12;
-const DRAG = 5; // A press that moves fewer pixels than this is a click.
 const AIM_STEP = 16;
-const MOST_ZOOM = 32;
+const LEAST_ZOOM_LIMIT = 32;
+const LARGEST_PIXEL = 8; // On the screen, of a photo so large that the limit above gives less.
 
 const [stage, sheet, crosshair] = ["stage", "sheet", "crosshair"].map((id) =>
   document.getElementById(id),
@@ -17,109 +17,112 @@ export function place(element, { x, y }) {
 }
 
 export class Stage {
-  /** Where the keys put a point: under the pointer, or wherever the arrows have moved it. */
-  aim = { x: 0.5, y: 0.5 };
-  #aspect = 1;
-  #zoom = 1;
+  zoom = 1;
+  #size = [1, 1];
   #centre = { x: 0.5, y: 0.5 };
-  #press = null;
+  #pointer = null;
+  #steered = null; // Where the arrows have moved the aim, until the pointer moves.
   #onLayout;
 
-  constructor({ onClick, onLayout }) {
+  constructor(onLayout) {
     this.#onLayout = onLayout;
     new ResizeObserver(() => this.#layOut()).observe(stage);
     stage.addEventListener("contextmenu", (event) => event.preventDefault());
     stage.addEventListener("wheel", (event) => {
       event.preventDefault();
-      this.#point(event);
-      this.zoomBy(2 ** (-clamp(event.deltaY, -100, 100) / 250));
+      const lines = event.deltaMode ? 33 : 1;
+      this.zoomBy(2 ** (-clamp(lines * event.deltaY, -100, 100) / 250), this.placeOf(event));
     });
-    sheet.addEventListener("pointerdown", (event) => {
-      sheet.setPointerCapture(event.pointerId);
-      this.#press = { x: event.clientX, y: event.clientY, centre: this.#centre, isDrag: false };
-    });
-    sheet.addEventListener("pointermove", (event) => {
-      if (this.#press) this.#drag(event);
-      this.#point(event);
-    });
-    sheet.addEventListener("pointercancel", () => (this.#press = null));
-    sheet.addEventListener("pointerup", (event) => {
-      const isClick = this.#press && !this.#press.isDrag && event.button !== 1;
-      this.#press = null;
-      this.#point(event);
-      // On a Mac, Control-click is a right-click.
-      if (isClick) onClick(event.button === 2 || event.shiftKey || event.ctrlKey);
+    addEventListener("pointermove", ({ clientX, clientY }) => {
+      // A browser also reports a pointer that lies still while the page changes under it.
+      if (clientX !== this.#pointer?.clientX || clientY !== this.#pointer.clientY) this.#steer(null);
+      this.#pointer = { clientX, clientY };
     });
   }
 
-  fit(aspect = this.#aspect) {
-    this.#aspect = aspect;
-    this.#zoom = 1;
+  /** Where the keys act: under the crosshair, or else under the pointer if that is on the photo. */
+  get aim() {
+    if (this.#steered || !this.#pointer) return this.#steered;
+    const under = document.elementFromPoint(this.#pointer.clientX, this.#pointer.clientY);
+    return sheet.contains(under) ? this.placeOf(this.#pointer) : null;
+  }
+
+  /** The screen's pixels for each of the photo's. */
+  get scale() {
+    return parseFloat(sheet.style.width) / this.#size[1];
+  }
+
+  placeOf({ clientX, clientY }) {
+    const box = sheet.getBoundingClientRect();
+    return {
+      x: clamp((clientX - box.left) / (box.width || 1), 0, 1),
+      y: clamp((clientY - box.top) / (box.height || 1), 0, 1),
+    };
+  }
+
+  /** The pixel at a place, as [x, y]. */
+  pixelAt({ x, y }) {
+    const index = (share, side) => Math.min(Math.floor(share * side), side - 1);
+    return [index(x, this.#size[1]), index(y, this.#size[0])];
+  }
+
+  /** Shows the whole of a photo whose `size` is [height, width]. */
+  fit(size = this.#size) {
+    this.#size = size;
+    this.zoom = 1;
+    this.#steer(null);
     this.#layOut();
   }
 
-  /** Zooms about the aim. */
-  zoomBy(factor) {
-    const zoom = clamp(this.#zoom * factor, 1, MOST_ZOOM);
-    const towards = (axis) =>
-      this.aim[axis] + ((this.#centre[axis] - this.aim[axis]) * this.#zoom) / zoom;
+  /** Zooms so that the place `about` stays where it is on the screen. */
+  zoomBy(factor, about) {
+    about ??= this.#centre;
+    const most = Math.max(LEAST_ZOOM_LIMIT, (LARGEST_PIXEL * this.zoom) / this.scale);
+    const zoom = clamp(this.zoom * factor, 1, most);
+    const towards = (axis) => about[axis] + ((this.#centre[axis] - about[axis]) * this.zoom) / zoom;
     this.#centre = { x: towards("x"), y: towards("y") };
-    this.#zoom = zoom;
+    this.zoom = zoom;
     this.#layOut();
   }
 
-  aimAtCentre() {
-    this.aim = this.#centre;
-    place(crosshair, this.aim);
+  /** Moves the photo by so many pixels of the screen. */
+  pan(right, down) {
+    const { x, y } = this.#centre;
+    this.#centre = { x: x - right / sheet.clientWidth, y: y - down / sheet.clientHeight };
+    this.#layOut();
   }
 
   moveAim(right, down) {
-    this.aim = this.#centre = {
-      x: clamp(this.aim.x + (right * AIM_STEP) / sheet.clientWidth, 0, 1),
-      y: clamp(this.aim.y + (down * AIM_STEP) / sheet.clientHeight, 0, 1),
-    };
-    place(crosshair, this.aim).hidden = false;
-    this.#layOut();
-  }
-
-  #point({ clientX, clientY }) {
-    const box = sheet.getBoundingClientRect();
-    if (!box.width) return;
-    this.aim = {
-      x: clamp((clientX - box.left) / box.width, 0, 1),
-      y: clamp((clientY - box.top) / box.height, 0, 1),
-    };
-    crosshair.hidden = true;
-  }
-
-  #drag({ clientX, clientY }) {
-    const press = this.#press;
-    const [right, down] = [clientX - press.x, clientY - press.y];
-    press.isDrag ||= Math.hypot(right, down) > DRAG;
-    if (!press.isDrag) return;
+    const { x, y } = this.aim ?? this.#centre;
     this.#centre = {
-      x: press.centre.x - right / sheet.clientWidth,
-      y: press.centre.y - down / sheet.clientHeight,
+      x: clamp(x + (right * AIM_STEP) / sheet.clientWidth, 0, 1),
+      y: clamp(y + (down * AIM_STEP) / sheet.clientHeight, 0, 1),
     };
+    this.#steer(this.#centre);
     this.#layOut();
+  }
+
+  #steer(aim) {
+    this.#steered = aim;
+    crosshair.hidden = !aim;
+    if (aim) place(crosshair, aim);
   }
 
   #layOut() {
     const room = { x: stage.clientWidth - 2 * MARGIN, y: stage.clientHeight - 2 * MARGIN };
     if (room.x <= 0 || room.y <= 0) return;
-    const width = Math.min(room.x, room.y * this.#aspect) * this.#zoom;
-    const size = { x: width, y: width / this.#aspect };
-    const within = (axis) => {
-      const half = Math.min(0.5, room[axis] / size[axis] / 2);
-      return clamp(this.#centre[axis], half, 1 - half);
-    };
+    const aspect = this.#size[1] / this.#size[0];
+    const width = Math.min(room.x, room.y * aspect) * this.zoom;
+    // This leaves just the room that zooming about any place of the whole photo needs.
+    const within = (axis) => clamp(this.#centre[axis], 0.5 / this.zoom, 1 - 0.5 / this.zoom);
     this.#centre = { x: within("x"), y: within("y") };
     Object.assign(sheet.style, {
-      width: `${size.x}px`,
-      height: `${size.y}px`,
-      left: `${stage.clientWidth / 2 - this.#centre.x * size.x}px`,
-      top: `${stage.clientHeight / 2 - this.#centre.y * size.y}px`,
+      width: `${width}px`,
+      height: `${width / aspect}px`,
+      left: `${stage.clientWidth / 2 - this.#centre.x * width}px`,
+      top: `${stage.clientHeight / 2 - (this.#centre.y * width) / aspect}px`,
     });
-    this.#onLayout(this.#zoom);
+    sheet.classList.toggle("pixels", this.zoom > 1 && this.scale > 4);
+    this.#onLayout();
   }
 }
