@@ -27,6 +27,8 @@ MISTAKES = {
     "photos --include a/0.png:0.5,0.25": "Give whole pixels: 80,30",
     "photos --include a/9.png:1,1": "not one of the photos",
     "photos --include a/0.png": "PHOTO:X,Y",
+    "photos --box a/0.png:1,1": "PHOTO:X0,Y0,X1,Y1",
+    "photos --box a/0.png:5,5,161,20": "is empty or leaves a/0.png",
     "photos --include a/0.png:1,1 --exclude photos/a/0.png:1,1": "both included and excluded",
     "photos --example a/0.png": "PHOTO=MASK",
     "photos --example a/0.png=small.png": "is 8x6, but a/0.png is 160x120",

@@ -1,5 +1,6 @@
 """``coseg run``"""
 
+import contextlib
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -48,6 +49,9 @@ def run(
     exclude: Annotated[
         Repeated, Option(metavar="PHOTO:X,Y", help="A point off the object.")
     ] = None,
+    box: Annotated[
+        Repeated, Option(metavar="PHOTO:X0,Y0,X1,Y1", help="A box that a thing to add fills.")
+    ] = None,
     no_absent: Annotated[
         bool, Option("--no-absent", help='Every photo shows the object: never answer "absent".')
     ] = False,
@@ -85,6 +89,7 @@ def run(
             example=[parse_example(text) for text in example or ()],
             include=[parse_point(text) for text in include or ()],
             exclude=[parse_point(text) for text in exclude or ()],
+            box=[parse_box(text) for text in box or ()],
             no_absent=no_absent,
             only_new=only_new,
             save_model=save_model,
@@ -98,14 +103,21 @@ def run(
 
 
 def parse_point(text: str) -> tuple[str, float, float]:
-    photo, _, place = text.rpartition(":")
-    try:
-        x, y = map(float, place.split(","))
-    except ValueError:
-        photo = ""
-    if not photo:
-        raise CosegError(f"Write a point as PHOTO:X,Y, such as a.jpg:120,80, not {text!r}.")
+    photo, (x, y) = _place(text, 2, "a point as PHOTO:X,Y, such as a.jpg:120,80")
     return photo, x, y
+
+
+def parse_box(text: str) -> tuple[str, float, float, float, float]:
+    photo, (x0, y0, x1, y1) = _place(text, 4, "a box as PHOTO:X0,Y0,X1,Y1, such as a.jpg:5,9,80,60")
+    return photo, x0, y0, x1, y1
+
+
+def _place(text: str, count: int, form: str) -> tuple[str, list[float]]:
+    photo, _, place = text.rpartition(":")
+    with contextlib.suppress(ValueError):
+        if photo and len(numbers := [*map(float, place.split(","))]) == count:
+            return photo, numbers
+    raise CosegError(f"Write {form}, not {text!r}.")
 
 
 def parse_name(text: str) -> tuple[str | tuple[str, float, float], str]:

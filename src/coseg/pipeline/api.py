@@ -21,7 +21,7 @@ from coseg.pipeline.inputs import PathLike, PhotoLike, gather
 from coseg.pipeline.job import Job
 from coseg.pipeline.model import Model
 from coseg.pipeline.notebook import shown_progress
-from coseg.pipeline.prompting import Examples, Names, Points, attach_prompts, checked_names
+from coseg.pipeline.prompting import Boxes, Examples, Names, Points, attach_prompts, checked_names
 from coseg.pipeline.results import Results
 from coseg.pipeline.run import Progress, run_job
 from coseg.store.cache import feature_cache
@@ -41,6 +41,7 @@ def segment(
     example: Examples = (),
     include: Points = (),
     exclude: Points = (),
+    box: Boxes = (),
     no_absent: bool = False,
     only_new: bool = False,
     save_model: PathLike | None = None,
@@ -78,6 +79,8 @@ def segment(
         its path relative to the photos, or its position. A mask is a file, image or array.
     include, exclude
         ``[(photo, x, y), ...]``: points on and off the object, in upright pixels.
+    box
+        ``[(photo, x0, y0, x1, y1), ...]``: boxes, each filled by a thing to add.
     no_absent
         Every photo shows the object, so never answer ``"absent"``.
     only_new
@@ -103,7 +106,7 @@ def segment(
     _check_callbacks(executor, progress)
     inputs = gather(photos, groups=groups, out=_path(out))
     job = Job(
-        inputs=attach_prompts(inputs, example, include, exclude),
+        inputs=attach_prompts(inputs, example, include, exclude, box),
         method=chosen,
         no_absent=getattr(chosen, "no_absent", no_absent),
         only_new=only_new,
@@ -138,6 +141,7 @@ def fit(
     example: Examples = (),
     include: Points = (),
     exclude: Points = (),
+    box: Boxes = (),
     no_absent: bool = False,
     scheduler: str | None = None,
     executor: Executor | None = None,
@@ -156,7 +160,7 @@ def fit(
     chosen = _method(method, quality, device, no_absent)
     _check_callbacks(executor, progress)
     inputs = gather(photos, groups=False, out=None)
-    job = Job(inputs=attach_prompts(inputs, example, include, exclude), method=chosen)
+    job = Job(inputs=attach_prompts(inputs, example, include, exclude, box), method=chosen)
     job.check()
     cluster = _workers(scheduler, executor, inputs.root)
     with shown_progress("Learning", progress) as shown, cluster as workers:

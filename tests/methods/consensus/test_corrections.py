@@ -50,3 +50,10 @@ def test_confirming_an_absent_cat_leaves_the_dogs_as_they_are(shared):
     before = coseg.segment(photos)
     after = coseg.segment(photos, example={0: np.zeros(before[0].size, bool)})
     assert [each.png for each in after[1:]] == [each.png for each in before[1:]]
+
+
+def test_a_box_on_the_command_line_adds_the_thing_in_it(shared, out, command):
+    photos = shared / "data/subjects/images/clock"
+    assert command("run", photos, "-o", out, "--box", "04.jpg:319,132,1006,338")[0] == 0
+    mask = coseg.Results.load(out)[4].mask
+    assert [mask[y, x] for x, y in HANDLE + WOOL] == [True] * len(HANDLE) + [False] * len(WOOL)
