@@ -5,6 +5,7 @@ Beside each model is its release's own prediction for ``astronaut.jpg``.
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +62,8 @@ def test_corrections_outlive_a_new_one_and_are_obeyed_by_a_rerun(out):
 
 def test_a_model_predicts_what_it_did_in_its_release(out):
     method = Job.of(coseg.Results.load(out)).method
+    if isinstance(method, coseg.Consensus):
+        method = replace(method, patches=384)  # What `fast` meant in those releases.
     model = load_model(out.with_suffix(".npz"), method.model_kind)
     picture = decode(RELEASED / "photos/astronaut.jpg").picture
 
