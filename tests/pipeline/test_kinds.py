@@ -76,6 +76,12 @@ def test_groups_and_prompts_keep_a_folder_from_being_sorted(mixed):
     assert {each.group for each in prompted} == {"photos"}
 
 
+def test_a_shared_object_keeps_a_folder_whole_though_what_is_prominent_recurs_too(cups):
+    pictures = [np.asarray(Image.open(each)) for each in sorted((cups / "photos").iterdir())]
+    results = coseg.segment([*pictures, data.chelsea(), data.astronaut()], **QUICK)
+    assert (results.sorting, results.notices) == (None, [])
+
+
 def test_one_kind_keeps_a_mixed_folder_as_the_group_that_it_is(mixed):
     results = coseg.segment(mixed, kinds=1, no_absent=True, **QUICK)
     assert {each.group for each in results} == {"photos"}

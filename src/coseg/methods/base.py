@@ -138,8 +138,8 @@ class Method(ABC, Generic[Features, Model]):
         """A ``(rows, columns, width)`` grid of unit vectors that say what each patch is part of."""
         raise NotImplementedError
 
-    def signature(self, features: Features) -> Floats:
-        """A unit vector that says what a photo's prominent object is."""
+    def signature(self, features: Features, mask: Mask | None = None) -> Floats:
+        """A unit vector that says what `mask` holds, or if nothing, what is prominent."""
         raise NotImplementedError
 
     def learned(self, model: Model) -> dict[str, dict[str, float]]:

@@ -58,12 +58,14 @@ class Attempt(Generic[Output]):
 class Fit:
     """A group's model (None if no photo could be read), and some predictions by `key`.
 
-    A method that knows kinds also gives the `signatures` of its sample.
+    A method that knows kinds also gives the signatures of its sample: of what is `prominent` in
+    each photo, and of what the group `found` there.
     """
 
     model: Any = None
     predictions: dict[str, Prediction] = field(default_factory=dict)
-    signatures: tuple[Floats, ...] = ()
+    prominent: tuple[Floats, ...] = ()
+    found: tuple[Floats, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -131,8 +133,11 @@ def fit(
     model, predictions = method.fit([*sample.values()], parallel)
     known = dict(zip(sample, predictions, strict=True))
     untaught = Fit(model, {key(method, p): known[p.digest] for p in photos if p.digest in known})
-    signatures = tuple(map(method.signature, sample.values())) if method.knows_kinds else ()
-    return replace(_taught(method, untaught, sample, photos, parallel), signatures=signatures)
+    taught = _taught(method, untaught, sample, photos, parallel)
+    if not method.knows_kinds:
+        return taught
+    found = map(method.signature, sample.values(), (each.mask for each in predictions))
+    return replace(taught, prominent=(*map(method.signature, sample.values()),), found=(*found,))
 
 
 def _taught(

@@ -3,8 +3,6 @@
 import dataclasses
 from itertools import count
 
-import numpy as np
-
 from coseg.core.errors import CosegError, listed
 from coseg.core.workers import Workers
 from coseg.pipeline import engine
@@ -37,7 +35,7 @@ def fit_job(job: Job, workers: Workers, progress: Progress | None) -> Model:
     if len(fit.predictions) == 1 and not any(each.given for each in photos):
         notices.append("With only one distinct photo, its most prominent object was learned.")
     sorter, states = Sorter(method, workers), {given[0].group: fit.model}
-    if sorting := sorter.of_photos(photos, np.array(fit.signatures)) if job.may_sort else None:
+    if sorting := sorter.of_photos(photos, fit) if job.may_sort else None:
         groups = sorter.grouped(photos, sorting)
         states = {
             name: engine.fit_on(workers, method, each, id).model for name, each in groups.items()

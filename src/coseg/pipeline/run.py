@@ -12,8 +12,6 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from coseg.core.errors import CosegError, listed
 from coseg.core.photo import Photo
 from coseg.core.png import png_digest
@@ -162,7 +160,7 @@ class _Run:
                 f"the photo, which is {photo.size[1]}x{photo.size[0]}. {REMEDY}"
             )
         if correction and photo.prompts.is_mask:
-            self.notices.append(f"{photo.path} follows its saved correction, not its example.")
+            self.notices.append(f"{photo.path} has a saved correction on top of its example.")
         return dataclasses.replace(photo, correction=correction)
 
     def sort(self, groups: dict[str, list[Photo]]) -> dict[str, list[Photo]]:
@@ -181,10 +179,10 @@ class _Run:
         elif job.may_sort:
             fit = engine.fit_on(self.workers, job.method, photos, self._advance)
             if fit.model is not None:
-                self.sorting = self.sorter.of_photos(photos, sample := np.array(fit.signatures))
+                self.sorting = self.sorter.of_photos(photos, fit)
                 if not self.sorting:
                     if not job.asks_for_several_kinds:
-                        self.sorting = self.sorter.of_one_kind(name, sample)
+                        self.sorting = self.sorter.of_one_kind(name, fit)
                     self._fits[self.sorting.kinds[0].name if self.sorting else name] = fit
         if not self.sorting or self.sorting.by_instance:
             return groups

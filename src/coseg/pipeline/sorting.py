@@ -14,7 +14,7 @@ from coseg.core.photo import Photo
 from coseg.core.workers import Workers
 from coseg.methods.base import AnyMethod
 from coseg.pipeline import dividing, engine
-from coseg.pipeline.engine import Attempt, Failure
+from coseg.pipeline.engine import Attempt, Failure, Fit
 from coseg.pipeline.naming import Name, folder_names, names_for
 from coseg.pipeline.result import Result
 from coseg.vision.clusters import centres_of, is_mixed, nearest_centres
@@ -43,17 +43,21 @@ class Sorter:
     names: Sequence[Name] = ()
     earlier: Sorting | None = None
 
-    def of_photos(self, photos: list[Photo], sample: Floats) -> Sorting | None:
-        """The kinds of whole photos, if the signatures of their `sample` show a mixed folder."""
-        if self.count == 1 or not is_mixed(sample, PHOTOS_APART):
+    def of_photos(self, photos: list[Photo], fit: Fit) -> Sorting | None:
+        """The kinds of whole photos, if their `fit` as one group shows a mixed folder.
+
+        What is prominent may differ in photos that all share something lesser, so both must differ.
+        """
+        samples = fit.prominent, fit.found
+        if self.count == 1 or not all(is_mixed(np.array(each), PHOTOS_APART) for each in samples):
             return None
         photos, vectors = self._signatures(sorted(photos, key=lambda photo: photo.digest))
         return self._named(photos, vectors, centres_of(vectors, PHOTOS_APART, self.count))
 
-    def of_one_kind(self, group: str, sample: Floats) -> Sorting | None:
+    def of_one_kind(self, group: str, fit: Fit) -> Sorting | None:
         """The one kind of a folder that is not mixed, if it has been given a name."""
         given = {0: self.names[-1].name} if self.names else {}
-        centres = sample.mean(axis=0, keepdims=True)
+        centres = np.mean(fit.prominent, axis=0, keepdims=True)
         [name] = names_for(centres, given, self._earlier(by_instance=False), {0: group})
         return None if name == group else _sorting([name], centres)
 

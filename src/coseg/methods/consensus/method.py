@@ -201,8 +201,11 @@ class Consensus(Method[Features, ConsensusModel]):
     def tokens(self, features: Features) -> Floats:
         return features.semantic
 
-    def signature(self, features: Features) -> Floats:
-        return unit(np.tensordot(features.salience**2, features.semantic.astype(np.float32), 2))
+    def signature(self, features: Features, mask: Mask | None = None) -> Floats:
+        weights = features.salience**2
+        if mask is not None and mask.any():
+            weights = coverage(mask, features.grid)
+        return unit(np.tensordot(weights, features.semantic.astype(np.float32), 2))
 
     def notice(self, model: ConsensusModel) -> str | None:
         if model.is_shared:
