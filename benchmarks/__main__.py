@@ -20,17 +20,17 @@ from benchmarks.sets import SETS, Group, groups_of
 from coseg import Results
 from coseg.core.workers import local_workers
 from coseg.io.masks import read_mask
-from coseg.vision.scores import boundary_iou, jaccard
+from coseg.vision.scores import boundary_iou, jaccard, pixel_accuracy
 
-COLUMNS = "set|run|J|J, held out|B|J of 0.95 or more|seconds|GB|times the peer's speed"
+COLUMNS = "set|run|J|J, held out|B|P|J of 0.95 or more|seconds|GB|times the peer's speed"
 
 
 def score_groups(groups: list[Group], out: Path) -> list[np.ndarray]:
-    """For each group, the J and B of each photo."""
+    """For each group, the J, B and P of each photo."""
 
-    def score(group: Group, photo: Path) -> tuple[float, float]:
+    def score(group: Group, photo: Path) -> tuple[float, float, float]:
         pair = read_mask(out / "masks" / group.name / f"{photo.stem}.png"), group.truth(photo)
-        return jaccard(*pair), boundary_iou(*pair)
+        return jaccard(*pair), boundary_iou(*pair), pixel_accuracy(*pair)
 
     with local_workers() as workers:
         return [np.array([*workers.map(score, repeat(each), each.photos)]) for each in groups]
@@ -44,9 +44,9 @@ def print_scores(
     cost: Cost,
     peer: Cost | None,
 ):
-    j, b = np.transpose([each.mean(axis=0) for each in scores])
+    j, b, p = np.transpose([each.mean(axis=0) for each in scores])
     held_out = j[[group.is_held_out for group in groups]]
-    cells = [j.mean(), held_out.mean() if len(held_out) else "", b.mean()]
+    cells = [j.mean(), held_out.mean() if len(held_out) else "", b.mean(), p.mean()]
     cells += [f"{np.mean(np.vstack(scores)[:, 0] >= 0.95):.0%}"]
     cells += [f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}"]
     print_row(name, run, *cells, f"{peer.seconds / cost.seconds:.1f}" if peer else "")
