@@ -332,8 +332,9 @@ def test_a_fault_in_the_background_reaches_the_page(run, review, tmp_path):
     run(model=tmp_path / "model.npz")
     (tmp_path / "model.npz").unlink()
     session = review()
-    session.draw(1, Point(*BLUE, False))
-    assert "model.npz" in settled(session)["status"]["error"]
+    for index in (1, 2):  # A correction clears the message, which must come back.
+        session.draw(index, Point(*BLUE, False))
+        assert "model.npz" in settled(session)["status"]["error"]
 
 
 @pytest.mark.parametrize("is_open", [False, True])

@@ -223,6 +223,7 @@ class Session:
             self._done, self._undone = done, undone
             self._spread(self.board.correct({photo.digest: after}))
             self.board.announce(canUndo=bool(done), canRedo=bool(undone), error=None)
+            self._anticipate(self.board.states[index])  # If its fit has failed, it is tried again.
             return {"id": index, "outline": self._edited_outline(index)}
 
     def _edited_outline(self, index: int) -> dict[str, Any]:
