@@ -59,10 +59,13 @@ export class Outbox {
 
   constructor(onAnswer) {
     this.#onAnswer = onAnswer;
-    addEventListener("pagehide", () => {
-      if (!this.waiting.length) return;
-      navigator.sendBeacon(address("/actions"), JSON.stringify(this.waiting));
-    });
+    // Firefox can drop what is sent as late as `pagehide`, and phones may skip `beforeunload`.
+    for (const leaving of ["beforeunload", "pagehide"]) {
+      addEventListener(leaving, () => {
+        if (!this.waiting.length) return;
+        navigator.sendBeacon(address("/actions"), JSON.stringify(this.waiting));
+      });
+    }
     this.#deliver();
   }
 
