@@ -62,6 +62,11 @@ def padded_box(mask: Mask, margin: int) -> Box:
     return rows, slice(max(x - margin, 0), min(x + width + margin, mask.shape[1]))
 
 
+def roomy_box(mask: Mask, share: float, margin: int) -> Box:
+    """`padded_box`, with `share` of the mask's longer side added to the margin."""
+    return padded_box(mask, round(share * max(mask[padded_box(mask, 0)].shape)) + margin)
+
+
 def frame(grid: tuple[int, ...]) -> Mask:
     """The outermost cells of a grid."""
     ring = np.ones(grid, bool)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt, find_objects
 
 from coseg.core.arrays import Box, Floats, Integers, Mask, Picture, Size
-from coseg.core.grids import coverage, moved, padded_box, resize, scaled_box
+from coseg.core.grids import coverage, moved, padded_box, resize, roomy_box, scaled_box
 from coseg.networks.loading import load_sam
 from coseg.networks.sam2.layout import STRIDE
 from coseg.networks.weights import SAM
@@ -24,7 +24,7 @@ class Divider:
     device: str = "cpu"
 
     def __call__(self, picture: Picture, mask: Mask, tokens: Floats) -> list[Region]:
-        box = padded_box(mask, round(MARGIN * max(mask[padded_box(mask, 0)].shape)) + 2)
+        box = roomy_box(mask, MARGIN, 2)
         size, inside = (mask.shape[0], mask.shape[1]), _without_specks(mask)[box]
         small = coverage(inside, (SIDE // STRIDE,) * 2) > 0.5
         if not small.any():

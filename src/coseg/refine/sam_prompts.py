@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from coseg.core.arrays import Floats, Mask
+from coseg.core.arrays import Array, Floats, Mask
 from coseg.core.grids import padded_box
 from coseg.networks.sam2.predictor import Click, Embedding, Label, Sam
 
@@ -54,7 +54,7 @@ def _best_of(answers: Floats, qualities: Floats, region: Mask) -> Floats:
 
 def inner_points(region: Mask, count: int = INNER_POINTS) -> list[Click]:
     """Points that are deep inside a region and far from each other."""
-    depth = cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    depth = depth_in(region)
     merit = np.sqrt(depth) * (depth >= min(1.5, depth.max()))
     (rows, columns), apart = np.indices(region.shape), np.full(region.shape, float(region.size))
     clicks = []
@@ -63,6 +63,12 @@ def inner_points(region: Mask, count: int = INNER_POINTS) -> list[Click]:
         clicks.append(click_at(x, y, region, Label.OBJECT))
         apart = np.minimum(apart, 1 + np.hypot(rows - y, columns - x))
     return clicks
+
+
+def depth_in(region: Mask) -> Floats:
+    """Each pixel's distance from what is outside a region, or beyond the frame."""
+    depth: Array = cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 3)
+    return depth[1:-1, 1:-1]
 
 
 def _areas(masks: Mask) -> Floats:

@@ -17,7 +17,7 @@ from coseg.networks.sam2.layout import STRIDE
 from coseg.networks.sam2.predictor import Click, Embedding, Label, Sam
 from coseg.networks.weights import SAM
 from coseg.refine.editor import part_at
-from coseg.refine.sam_prompts import click_at, inner_points
+from coseg.refine.sam_prompts import click_at, depth_in, inner_points
 
 SIZE = (448, 448)
 CENTRAL = 0.7
@@ -96,8 +96,8 @@ class _Reading(NamedTuple):
         logits = resize_smoothly(logits, mask.shape)
         changed = (logits > 0) & (mask != point.is_object)
         region = changed & part_at(changed, point)
-        depth = cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 3)
-        centrality = (depth[point.y + 1, point.x + 1] + 1) / (depth.max() + 1)
+        depth = depth_in(region)
+        centrality = (depth[point.y, point.x] + 1) / (depth.max() + 1)
         return cls(logits, int(region.sum()), centrality * bool(region.any()))
 
 

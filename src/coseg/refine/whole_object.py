@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coseg.core.arrays import Box, Floats, Mask
-from coseg.core.grids import coverage, padded_box, resize, resize_smoothly, scaled_box
+from coseg.core.arrays import Floats, Mask
+from coseg.core.grids import coverage, resize, resize_smoothly, roomy_box, scaled_box
 from coseg.core.prediction import SURE, Instance, Prediction, bounds_of
 from coseg.networks.loading import load_sam
 from coseg.networks.sam2.layout import STRIDE
@@ -43,7 +43,7 @@ class WholeObject:
         if not prediction.instances:
             return prediction
         mask, picture = prediction.mask, scene.decoded.picture
-        near, grid = _crop_around(mask), (self.side // STRIDE,) * 2
+        near, grid = roomy_box(mask, MARGIN, 4), (self.side // STRIDE,) * 2
         box, sam = scaled_box(near, mask.shape, picture.shape), load_sam(SAM, self.device)
         embedding = sam.encode(picture[box], (self.side, self.side))
         covered = coverage(mask[near], grid)
@@ -61,10 +61,6 @@ class WholeObject:
         instance = Instance(logits, bounds_of(box), confidence)
         details = prediction.details | {"overlap": overlap}
         return Prediction(picture.shape[:2], (instance,), confidence, details, prediction.scores)
-
-
-def _crop_around(mask: Mask) -> Box:
-    return padded_box(mask, round(MARGIN * max(mask[padded_box(mask, 0)].shape)) + 4)
 
 
 def _outlined(sam: Sam, embedding: Embedding, covered: Floats, scores: Floats) -> Floats:
